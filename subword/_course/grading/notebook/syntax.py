@@ -83,6 +83,22 @@ def bound(tree: ast.AST, *, anywhere: bool = False) -> set[str]:
     return names
 
 
+def introduced(tree: ast.Module) -> set[str]:
+    """Return the names to which a plain statement gives a meaning that rests on no earlier one.
+
+    >>> sorted(introduced(parse("import a\\nb = a.c()\\nd = d + 1\\nfor e in b: f = e")))
+    ['a', 'b']
+    """
+    names = set()
+    for node in tree.body:
+        if isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
+            is_function = isinstance(node.value, ast.Lambda)  # Which may call itself.
+            names |= bound(node) if is_function else bound(node) - read(node.value)
+        elif isinstance(node, DEFINITIONS + IMPORTS):
+            names |= bound(node)
+    return names
+
+
 def local_names(function: ast.AST) -> set[str]:
     return set().union(*(bound(part, anywhere=True) for part in ast.iter_child_nodes(function)))
 

@@ -113,7 +113,8 @@ def _export(assignment: Assignment, students: Sequence[Student]) -> export.Expor
     sent = {student.name for student, _ in known}
     if left_out := [student.name for student in students if student.name not in sent]:
         made.remarks.append(
-            f"Nothing goes to {system} for {list_briefly(left_out)}: see the report."
+            f"Nothing goes to {system} for {list_briefly(left_out)}, as there is no certain mark "
+            "or no certain row on the roster."
         )
     if any(student.waiting for student, _ in known):
         made.remarks.append("Do not import yet: written answers that wait for a mark count as 0.")

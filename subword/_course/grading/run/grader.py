@@ -148,7 +148,7 @@ class Grader:
             *flags.edited_checks(assignment, notebook, pairing),
         ]
         texts = rebuilt.texts | {s.retry: s.source for s in plan.steps if s.retry and s.place >= 0}
-        passed_over, remarks = unread(assignment, cells, pairing, rebuilt.used, plan, runs, marks)
+        passed_over, remarks = unread(assignment, cells, pairing, rebuilt, plan, runs, marks)
         # A name typed above the first question is no work.
         work = (i in pairing.questions or cells[i].cell_type == "code" for i in pairing.written)
         untouched = not (any(work) or passed_over or any(texts.values()))
@@ -216,7 +216,7 @@ def _why_wrong(assignment: Assignment, cells: list[NotebookNode]) -> str:
             "the lessons in notebooks/."
         )
     own = f" Its own heading is {heading}." if title_of(cells) else ""
-    return f"The notebook has none of the questions of {assignment.name}.{own}"
+    return f"The notebook has too little of {assignment.name} to be taken for it.{own}"
 
 
 def _require_setup_ran(plan: Plan, runs: list[CellRun]) -> None:

@@ -2,14 +2,13 @@
 
 import ast
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
 
 from subword._course.grading.notebook import syntax
 from subword._course.grading.run.steps import TRUSTED, Step
 
 MAX_MOVED = 100
-
-_ASSIGNMENTS = (ast.Assign, ast.AnnAssign)
 
 
 def in_working_order(steps: list[Step]) -> list[Step]:
@@ -66,23 +65,29 @@ def _last_to_define(names: set[str], steps: list[Step]) -> Step | None:
         tree = syntax.parse(step.source)
         if step.kind != "added":
             names = names - syntax.bound(tree)
-        elif step.place >= 0:
-            plain = (n for n in tree.body if isinstance(n, (*syntax.DEFINITIONS, *_ASSIGNMENTS)))
-            found = step if any(syntax.bound(node) & names for node in plain) else found
+        elif step.place >= 0 and names & syntax.introduced(own_work(tree)):
+            found = step
     return found
 
 
-def with_helpers(steps: list[Step]) -> tuple[list[Step], list[str]]:
-    """Bring forward the definitions of names that would be undefined when a check runs.
+def own_work(tree: ast.Module) -> ast.Module:
+    """Leave out the imports: a library's function of the same name is not a student's answer."""
+    return ast.Module([node for node in tree.body if not isinstance(node, syntax.IMPORTS)], [])
 
-    In a live kernel, a helper works from wherever it stands. Return the steps, and notes.
+
+def with_helpers(steps: list[Step], asked: Mapping[int, set[str]]) -> tuple[list[Step], list[str]]:
+    """Bring forward the definitions of names that would be undefined when they are needed.
+
+    In a live kernel, a helper works from wherever it stands. `asked` has, for the place of each
+    answer, the names that its solution binds. Return the steps, and notes.
     """
     trees = [syntax.parse(step.source) for step in steps]
-    latest: dict[str, tuple[Step, ast.stmt]] = {}
+    latest: dict[str, tuple[Step, ast.Module]] = {}
     for step, tree in zip(steps, trees, strict=True):
-        is_own = step.kind not in TRUSTED and not step.retry
-        for node in filter(syntax.defines, tree.body if is_own else []):
-            latest |= dict.fromkeys(syntax.bound(node), (step, node))
+        if step.kind not in TRUSTED and not step.retry:
+            latest |= {name: (step, part) for name, part in _makings(tree).items()}
+    # One question's answer does not stand in for another's that has the same name.
+    answers = {name for name, (step, _) in latest.items() if name in asked.get(step.place, ())}
     known, done = set(syntax.BUILTINS), []
     moved: dict[str, list[str]] = defaultdict(list)
 
@@ -95,25 +100,26 @@ def with_helpers(steps: list[Step]) -> tuple[list[Step], list[str]]:
             if (name := waiting[-1]) in known or name not in latest:
                 waiting.pop()
                 continue
-            owner, node = latest[name]
+            owner, part = latest[name]
             if name not in seen:
                 seen.add(name)
-                waiting += sorted(syntax.needed(ast.Module([node], [])) - seen)
+                waiting += sorted(syntax.needed(part) - seen)
                 continue
-            known.update(syntax.bound(node))
+            known.add(name)
             moved[owner.name].append(f"`{name}`")
-            found.append(replace(owner, kind="added", source=syntax.unparse([node]), place=-1))
+            found.append(replace(owner, kind="added", source=syntax.unparse(part.body), place=-1))
         return found
 
     start = 0
     for end in (index + 1 for index, step in enumerate(steps) if step.kind == "check"):
         stretch = list(zip(steps[start:end], trees[start:end], strict=True))
-        known.update(*(syntax.bound(tree) for step, tree in stretch if not step.retry))
+        by_the_check = set().union(*(syntax.bound(t) for step, t in stretch if not step.retry))
         for step, tree in stretch:
-            needs = syntax.needed(tree)
-            if step.kind in TRUSTED:  # Another question's answer does not stand in for this one's.
-                needs = {n for n in needs & latest.keys() if latest[n][0].kind == "added"}
+            needs = syntax.needed(tree) - (answers if step.kind in TRUSTED else set())
+            if all(isinstance(node, syntax.DEFINITIONS + syntax.IMPORTS) for node in tree.body):
+                needs -= by_the_check  # A function needs its names only when it is called.
             done += [*fetch(needs), step]
+            known.update(() if step.retry else syntax.bound(tree))
         start = end
     notes = [
         f"The code in {cell} defines {', '.join(names)} too late, so that part was also run "
@@ -121,3 +127,16 @@ def with_helpers(steps: list[Step]) -> tuple[list[Step], list[str]]:
         for cell, names in moved.items()
     ]
     return done + steps[start:], notes
+
+
+def _makings(tree: ast.Module) -> dict[str, ast.Module]:
+    """For each name that a cell introduces, the statements that define it, or fill it as data."""
+    found = {name: ast.Module([], []) for name in syntax.introduced(tree)}
+    data: set[str] = set()
+    for node in tree.body:
+        names = set() if isinstance(node, ast.Delete) else syntax.bound(node) & found.keys()
+        for name in names | (data & syntax.altered(ast.Module([node], []))):
+            found[name].body.append(node)
+        if not isinstance(getattr(node, "value", None), ast.Constant | ast.Lambda | None):
+            data |= names
+    return found

@@ -1,8 +1,8 @@
 """Rebuild a submission: the teacher's cells from the source, and the student's in among them."""
 
 import ast
+import re
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from nbformat import NotebookNode
@@ -19,13 +19,20 @@ from subword._course.grading.notebook.cells import (
     name_cells,
     role_of,
 )
-from subword._course.grading.run.ordering import in_working_order, with_helpers, with_retries
+from subword._course.grading.run.ordering import (
+    in_working_order,
+    own_work,
+    with_helpers,
+    with_retries,
+)
 from subword._course.grading.run.pairing import Pairing
 from subword._course.grading.run.scoring import MAX_NOTES, Plan
 from subword._course.grading.run.steps import Kind, Step
 from subword._course.grading.run.written import MAX_TEXT, beside, for_marker, misplaced
 
 MAX_ADDED = 1000
+
+_FENCED = re.compile(r"^```.*\n([\s\S]*?)^```", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -52,15 +59,14 @@ def rebuild(assignment: Assignment, cells: list[NotebookNode], pairing: Pairing)
             f"{label} in {name_cells(found)}" for label, found in draft.stand_ins.items()
         )
         notes.append(
-            f"Where an answer cell was blank or missing, other code was taken instead: {where}. "
-            "Below a check, only definitions count."
+            f"Where an answer cell was blank or missing, other code was taken instead: {where}."
         )
     if sum(cell.cell_type == "code" for cell in cells) > MAX_ADDED + len(assignment.released):
         notes.append(f"Only the first {MAX_ADDED:,} added cells were run.")
     ordered = in_working_order(draft.steps)
     if ordered != draft.steps:
         notes.append("The answers ran in this notebook's own order, since they rest on it.")
-    steps, moves = with_helpers(with_retries(ordered))
+    steps, moves = with_helpers(with_retries(ordered), draft.asked)
     notes += moves[:MAX_NOTES]
 
     slot_of = {grade_id_of(cell): slot for slot, cell in enumerate(assignment.released)}
@@ -94,7 +100,18 @@ class _Draft:
         self.given = syntax.bound(syntax.parse_all(given))
         self.tested = syntax.read(syntax.parse_all(cell.source for cell in teachers))
         self.added = _place_added(assignment.released, cells, pairing)
-        self.definers = _definers(step for steps in self.added.values() for step in steps)
+        self.edits = {
+            slot: _additions(original, cells, edited[-1], self.given)
+            for slot, original in enumerate(assignment.released)
+            if is_run(original) and not is_answer(original) and (edited := self._edited(slot))
+        }
+        self.asked = {
+            index: syntax.bound(syntax.parse(assignment.cells[slot].source))
+            for index, slot in pairing.slots.items()
+            if role_of(assignment.cells[slot]) == "answer"
+        }
+        """For each of the student's answer cells, the names that its solution binds."""
+        self.definers = self._definers()
         self.steps = list(self.added[0])
         self.notes: list[str] = []
         self.answers: dict[int, Step] = {}
@@ -111,13 +128,27 @@ class _Draft:
             self._fill_answer(slot, original, copies)
         elif is_run(original):
             self.steps.append(_trusted(original, slot))
-            edited = [i for i in copies if self.cells[i].source.strip() != original.source.strip()]
-            if edited:
-                self.steps.append(_additions(original, self.cells, edited[-1], self.given))
-            if edited and role_of(original):
-                whole, first = self.assignment.cells[slot], edited[0]
+            if slot in self.edits:
+                self.steps.append(self.edits[slot])
+            if slot in self.edits and role_of(original):
+                whole, first = self.assignment.cells[slot], self._edited(slot)[0]
                 self.notes += _about_edit(original, whole, self.cells[first], first)
         self.steps += self.added[slot + 1]
+
+    def _edited(self, slot: int) -> list[int]:
+        text, copies = self.assignment.released[slot].source, self.pairing.copies.get(slot, [])
+        return [index for index in copies if self.cells[index].source.strip() != text.strip()]
+
+    def _definers(self) -> dict[str, list[Step]]:
+        """For each name, the student's cells that bind it without having been asked to."""
+        added = (step for steps in self.added.values() for step in steps)
+        answers = (_step("answer", self.cells, index) for index in self.asked)
+        found = defaultdict(list)
+        for step in (*added, *self.edits.values(), *answers):
+            names = syntax.bound(own_work(syntax.parse(step.source)))
+            for name in names - self.asked.get(step.place, set()):
+                found[name].append(step)
+        return found
 
     def _fill_answer(self, slot: int, original: NotebookNode, copies: list[int]) -> None:
         self.used[slot] = _versions(original, self.cells, copies)
@@ -167,15 +198,10 @@ class _Draft:
 
 
 def _step(kind: Kind, cells: list[NotebookNode], index: int) -> Step:
-    return Step(kind, cells[index].source, name_cell(cells[index], index), place=index)
-
-
-def _definers(steps: Iterable[Step]) -> dict[str, list[Step]]:
-    found = defaultdict(list)
-    for step in steps:
-        for name in syntax.bound(syntax.parse(step.source)):
-            found[name].append(step)
-    return found
+    """Of an answer cell that was turned to Markdown, the code is in its fences, if it has any."""
+    cell = cells[index]
+    fenced = "" if cell.cell_type == "code" else "".join(_FENCED.findall(cell.source))
+    return Step(kind, fenced or cell.source, name_cell(cell, index), place=index)
 
 
 def _without_overwriting(stub: Step, definers: dict[str, list[Step]], earlier: list[Step]) -> Step:
@@ -184,7 +210,7 @@ def _without_overwriting(stub: Step, definers: dict[str, list[Step]], earlier: l
         name
         for name, steps in definers.items()
         for step in steps
-        if step in earlier or name in syntax.bound(syntax.parse(syntax.definitions(step.source)))
+        if step in earlier or name in syntax.introduced(syntax.parse(step.source))
     }
     body = syntax.parse(stub.source).body
     return replace(stub, source=syntax.unparse(n for n in body if not syntax.bound(n) & answered))
@@ -237,18 +263,18 @@ def _place_added(
 def _additions(
     original: NotebookNode, cells: list[NotebookNode], index: int, given: set[str]
 ) -> Step:
-    """Keep what a student added to a teacher's cell, as far as its role allows."""
+    """Keep what a student added to a teacher's cell: to a locked one, imports and new names."""
 
     def is_kept(node: ast.stmt) -> bool:
         if isinstance(node, syntax.IMPORTS) or role_of(original) is None:
             return True
         names = syntax.bound(node)
-        return role_of(original) == "given" and bool(names) and not names & given
+        return bool(names) and not names & given
 
     theirs = syntax.parse(cells[index].source).body
     ours = {syntax.unparse([node]) for node in syntax.parse(original.source).body}
     new = [node for node in theirs if is_kept(node) and syntax.unparse([node]) not in ours]
-    return Step("added", syntax.unparse(new), name_cell(cells[index], index))
+    return Step("added", syntax.unparse(new), name_cell(cells[index], index), place=index)
 
 
 def _label(original: NotebookNode) -> str:

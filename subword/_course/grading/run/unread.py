@@ -16,27 +16,25 @@ from subword._course.grading.notebook.cells import (
     role_of,
 )
 from subword._course.grading.run.pairing import Pairing
+from subword._course.grading.run.rebuild import Rebuilt
 from subword._course.grading.run.scoring import MAX_NOTES, Mark, Plan
 from subword._course.grading.run.steps import TRUSTED, CellRun, Step
 from subword._course.grading.wording import one_line
 
 _NOT_PYTHON = ("SyntaxError", "IndentationError", "TabError")
-_UNDEFINED = re.compile(r"name '(\w+)' is not defined")
 
 
 def unread(
     assignment: Assignment,
     cells: list[NotebookNode],
     pairing: Pairing,
-    used: set[int],
+    rebuilt: Rebuilt,
     plan: Plan,
     runs: list[CellRun],
     marks: dict[str, Mark],
 ) -> tuple[list[str], list[str]]:
-    """Return a sentence for each cell that may have cost points, and a note on the rest.
-
-    `used` holds the cells that make up the answers.
-    """
+    """Return a sentence for each cell that may have cost points, and one for each of the rest."""
+    used, texts = rebuilt.used, rebuilt.texts
     lines = _unread_lines(cells, pairing, used, plan, runs)
     costly: dict[int, str] = {}
     versions: dict[int, str] = {}
@@ -50,25 +48,34 @@ def unread(
             continue
         label = mark.question.label
         for index in within:
-            costly.setdefault(
-                index,
-                f"In question {label}, what was written in cell {index + 1} was neither run nor "
-                f'marked: "{one_line(" ".join(lines[index]), 80)}"',
-            )
-        for index, name in _other_versions(assignment, slot, cells, pairing, plan, runs):
-            told = f"another version of `{name}` than the one that was marked in {label}"
-            versions.setdefault(index, f"Cell {index + 1} has {told}.")
-        for index, sentence in _in_vain(mark, slot, cells, pairing, used):
+            costly[index] = f"In question {label}, {_quoted(index, lines[index])}"
+        for index, sentence in (
+            *_other_versions(assignment, slot, label, cells, pairing, plan, runs),
+            *_beside_blank(mark, slot, cells, pairing, used),
+        ):
             versions.setdefault(index, sentence)
+    # What stands above the first question is more likely a name than an answer.
+    elsewhere = [i for i in lines if i in pairing.questions or not pairing.questions]
+    blank = [
+        m.question.label for name, m in marks.items() if m.status == "written" and not texts[name]
+    ]
+    if blank and elsewhere:
+        index = max(elsewhere, key=lambda index: len("".join(lines[index])))
+        costly[index] = f"{blank[0]} has no answer, but {_quoted(index, lines[index])}"
     costly |= versions
-    sentences = [costly[index] for index in sorted(costly)]
-    if len(sentences) > MAX_NOTES:
-        sentences[MAX_NOTES:] = [
-            f"More was passed over in {name_cells(sorted(costly)[MAX_NOTES:])}."
-        ]
-    rest = sorted(lines.keys() - costly.keys())
-    note = f"What was written in {name_cells(rest)} was neither run nor marked."
-    return sentences, [note] if rest else []
+    rest = {i: "W" + _quoted(i, lines[i])[1:] for i in lines if i not in costly}
+    return _in_order(costly), _in_order(rest)
+
+
+def _quoted(index: int, lines: list[str]) -> str:
+    text = one_line(" ".join(lines), 80)
+    return f'what was written in cell {index + 1} was neither run nor marked: "{text}"'
+
+
+def _in_order(sentences: dict[int, str]) -> list[str]:
+    indices = sorted(sentences)
+    more = [f"More was passed over in {name_cells(indices[MAX_NOTES:])}."]
+    return [sentences[index] for index in indices[:MAX_NOTES]] + more * (len(indices) > MAX_NOTES)
 
 
 def _unread_lines(
@@ -104,23 +111,22 @@ def _unread_lines(
     return found
 
 
-def _in_vain(
+def _beside_blank(
     mark: Mark, slot: int, cells: list[NotebookNode], pairing: Pairing, used: set[int]
 ) -> Iterator[tuple[int, str]]:
-    """Find the added code that a check lacked, and functions that stand beside a blank answer."""
-    label, lacked = mark.question.label, set(_UNDEFINED.findall(mark.feedback))
+    """Find the functions that stand beside a blank answer, perhaps under another name."""
+    label = mark.question.label
     for index in sorted(pairing.written.keys() - pairing.slots.keys() - used):
         code = syntax.parse(cells[index].source if cells[index].cell_type == "code" else "")
         is_beside_blank = mark.status == "not attempted" and pairing.questions.get(index) == slot
-        if names := lacked & syntax.bound(code):
-            yield index, f"Cell {index + 1} defines `{min(names)}`, but {label} ran without it."
-        elif is_beside_blank and any(isinstance(node, ast.FunctionDef) for node in code.body):
+        if is_beside_blank and any(isinstance(node, ast.FunctionDef) for node in code.body):
             yield index, f"{label} has no answer, but cell {index + 1} beside it has a function."
 
 
 def _other_versions(
     assignment: Assignment,
     slot: int,
+    label: str,
     cells: list[NotebookNode],
     pairing: Pairing,
     plan: Plan,
@@ -133,6 +139,7 @@ def _other_versions(
     right = syntax.parse_all(assignment.cells[answer].source for answer in slots)
     end = next(i for i, step in enumerate(plan.steps) if step.question == grade_id_of(check))
     tested = syntax.bound(right) & syntax.read(syntax.parse(check.source))
+    bound = syntax.bound(syntax.parse_all(step.source for step in plan.steps[:end]))
     for name in [*sorted(tested), *sorted(_helpers_of(tested, plan.steps[:end]))]:
         # By its text, since the cell may be Markdown, a comment or faulty Python.
         word = re.escape(name)
@@ -145,20 +152,26 @@ def _other_versions(
         got = next((cell for counts, cell in reversed(before) if counts), "")
         # The assignment may itself use the name again, in another question.
         reuses = {s for s, cell in enumerate(assignment.cells) if defines.search(cell.source)}
+        told = f"has another version of `{name}` than the one that was marked in {label}"
+        if is_lacking := name not in bound:
+            told = f"defines `{name}`, but {label} ran without it"
         for index in pairing.written:
             if name not in tested and index in pairing.slots:
                 continue  # Each answer may have a helper of its own by that name.
-            is_other = name_cell(cells[index], index) != got and defines.search(cells[index].source)
+            source = cells[index].source
+            is_late = is_lacking and name in syntax.bound(syntax.parse(source))
+            is_other = name_cell(cells[index], index) != got and (is_late or defines.search(source))
             if is_other and pairing.slots.get(index) not in reuses - {*slots}:
-                yield index, name
+                yield index, f"Cell {index + 1} {told}."
 
 
 def _helpers_of(names: set[str], steps: list[Step]) -> set[str]:
-    """Return the student's other names on which these rest, directly or not."""
+    """Return the other names on which these rest, directly or not, but for the teacher's."""
     own = syntax.parse_all(step.source for step in steps if step.kind not in TRUSTED)
+    given = syntax.bound(syntax.parse_all(step.source for step in steps if step.kind in TRUSTED))
     definitions = {name: node for node in own.body for name in syntax.bound(node)}
+    not_theirs = (given | syntax.BUILTINS) - definitions.keys()
     found: set[str] = set()
     while waiting := ((names | found) & definitions.keys()):
-        nodes = [definitions.pop(name) for name in waiting]
-        found.update(*(syntax.needed(ast.Module([n], [])) & definitions.keys() for n in nodes))
-    return found - names
+        found.update(*(syntax.needed(ast.Module([definitions.pop(n)], [])) for n in waiting))
+    return found - names - not_theirs

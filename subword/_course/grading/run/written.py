@@ -1,6 +1,5 @@
 """Find a written answer wherever the student put it, and get it ready for the marker."""
 
-import ast
 import re
 from collections.abc import Iterable
 from functools import partial
@@ -56,7 +55,7 @@ def beside(
 def misplaced(
     slot: int, released: list[NotebookNode], cells: list[NotebookNode], pairing: Pairing
 ) -> dict[int, NotebookNode]:
-    """Find the words that a student wrote within a question, outside its answer cell."""
+    """Find all that a student wrote within a question, outside its answer cell."""
     found = {}
     asked = _functions(cell.source for cell in released if role_of(cell) == "answer")
     for index, lines in pairing.written.items():
@@ -68,9 +67,10 @@ def misplaced(
         text = "\n".join(lines)
         if cell.cell_type != "code":
             found[index] = NotebookNode(cell, source=text)
-        elif has_prose(text) and not asked & _functions([cell.source]):
-            # In Markdown, a comment would pass for a heading.
-            found[index] = NotebookNode(cell, source=re.sub(r"(?m)^[ \t]*#+ ?", "", text))
+        elif not asked & _functions([cell.source]):
+            found[index] = NotebookNode(
+                cell, source=_as_markdown(cell.source if original is None else text)
+            )
     return found
 
 
@@ -79,11 +79,11 @@ def _functions(sources: Iterable[str]) -> set[str]:
     return {node.name for node in body if isinstance(node, syntax.DEFINITIONS)}
 
 
-def has_prose(code: str) -> bool:
-    """Whether there is a comment, a string on its own, or something that is not Python."""
-    body = syntax.parse(code).body
-    strings = (n for n in body if isinstance(n, ast.Expr) and isinstance(n.value, ast.Constant))
-    return not body or any(strings) or bool(re.search(r"(?m)(^|\s)#", code))
+def _as_markdown(code: str) -> str:
+    """Comments alone, or what is not Python, are prose. In that, a # would make a heading."""
+    if syntax.parse(code).body:
+        return f"````python\n{code.strip()}\n````"
+    return re.sub(r"(?m)^[ \t]*#+ ?", "", code)
 
 
 def for_marker(cells: list[NotebookNode]) -> tuple[str, dict[str, str], list[str]]:

@@ -44,7 +44,8 @@ def put(notebook, new, after):
 
 
 COUNTED = ["colab", "file", "set_up", "corrected", "helped", "played", "resting"]
-TOLD = ["markdown", "raw", "in_check", "in_given", "demo", "syntax", "commented", "above", "unseen"]
+COUNTED += ["in_check", "in_given", "in_other", "fenced", "filled", "called"]
+TOLD = ["markdown", "raw", "demo", "syntax", "commented", "above", "unseen"]
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +57,8 @@ def messy(tmp_path_factory):
         cells += question(name, solution, f"assert {name}(1) == 1", f"assert {name}(2) == 2")
     source = make_source(tmp_path_factory.mktemp("source"), cells)
     answers = {name: wrong(name) for name in ("corrected", "helped", "above")}
-    answers |= dict.fromkeys(["markdown", "raw", "in_check", "in_given", "demo", "syntax"], STUB)
+    answers |= dict.fromkeys(["markdown", "raw", "in_check", "in_given", "in_other"], STUB)
+    answers |= dict.fromkeys(["demo", "syntax"], STUB)
     notebook = answered(
         source,
         answers,
@@ -64,6 +66,9 @@ def messy(tmp_path_factory):
         file="open('C:/mine.txt')\nname = input()\nfile = abs",
         set_up="def set_up(x):\n    return own(x)",
         resting="def resting(x):\n    return corrected(x)",
+        fenced=f"My answer:\n\n```python\n{right('fenced')}\n```",
+        filled=f"def filled(x):\n    return table[x]\n{right('in_other')}",
+        called="called = {n: late(n) for n in (1, 2)}.get",
         commented="# def commented(x):\n#     return x",
         unseen="def unseen(x):\n    return 1",
     )
@@ -72,6 +77,9 @@ def messy(tmp_path_factory):
     add(notebook, wrong("corrected") + "  # Not yet.", right("corrected"), after="corrected")
     add(notebook, right("helper"), "def helped(x):\n    return helper(x)", after="helped")
     add(notebook, wrong("played"), after="played")
+    find(notebook, "fenced-answer").cell_type = "markdown"
+    add(notebook, "table = {}\nfor n in range(2**2):\n    table[n] = n\n1 / 0", after="filled")
+    add(notebook, right("late"), after="called-answer")
     put(notebook, new_markdown_cell("I liked this one."), after="played")
     notebook.cells.append(new_markdown_cell(f"```python\n{right('markdown')}\n```"))
     put(notebook, new_raw_cell("return x"), after="raw-answer")
@@ -105,7 +113,10 @@ def test_what_cost_nothing_gets_only_a_note(messy):
     notebook, result = messy
     remark = [cell.source for cell in notebook.cells].index("I liked this one.") + 1
     assert len(result.passed_over) == len(TOLD)
-    assert f"What was written in cells 1, {remark} was neither run nor marked." in result.notes
+    assert [note for note in result.notes if "neither run" in note] == [
+        'What was written in cell 1 was neither run nor marked: "Name: Student A"',
+        f'What was written in cell {remark} was neither run nor marked: "I liked this one."',
+    ]
 
 
 def test_a_later_version_that_does_not_count_costs_nothing_and_is_pointed_out(tmp_path):
@@ -140,7 +151,7 @@ def test_code_that_came_too_late_or_stands_beside_a_blank_answer_is_pointed_out(
     cells = [question(n, function(f"{n}(x)", "return x"), f"assert {n}(2) == 2") for n in "fg"]
     source = make_source(tmp_path, [*cells[0], *cells[1]])
     notebook = answered(source, f="def f(x):\n    return len(text)", g=STUB)
-    add(notebook, "text = 'a' * 2", "other = 'a' * 2", after="f")
+    add(notebook, "for text in ['aa']: pass", "other = 'a' * 2", after="f")
     result = grade(source, add(notebook, right("draft"), before="g-answer"))
     assert result.passed_over == (
         "Cell 4 defines `text`, but f ran without it.",
@@ -195,8 +206,10 @@ def unrun(monkeypatch):
         (-3, lambda old: f"{old}\n\nThey overlap.", "They overlap."),
         (-3, lambda old: f"{old} Overlap.", "(../notebooks/2.ipynb). Overlap."),
         (-1, new_code_cell("# They\n# overlap."), "They\noverlap."),
-        (-2, new_code_cell("len('aaa')  # They overlap."), "# They overlap."),
-        (-1, new_code_cell('"""They overlap."""'), '"""They overlap."""'),
+        (-2, new_code_cell("len('aaa')  # They overlap."), "# They overlap.\n````"),
+        (-1, new_code_cell('"""They overlap."""'), '"""They overlap."""\n````'),
+        (-1, new_code_cell('answer = """They overlap."""'), '"""They overlap."""\n````'),
+        (-1, new_code_cell("print('They overlap.')"), "print('They overlap.')\n````"),
         (-1, new_code_cell("They don't differ."), "They don't differ."),
         (-1, new_raw_cell("They overlap."), "They overlap."),
     ],
@@ -217,6 +230,22 @@ def test_the_comments_of_another_questions_answer_are_no_written_answer(source, 
     notebook.cells.append(new_code_cell("def double(x):\n    return x + x  # Mended."))
     result = unrun(source, notebook)
     assert (result.answers[-1].text, result.notes) == ("", ())
+
+
+@pytest.mark.parametrize("from_scratch", [False, True])
+def test_text_that_may_belong_to_a_blank_written_answer_needs_attention(
+    source, unrun, from_scratch
+):
+    notebook = answered(source, why=STUB)
+    put(notebook, new_markdown_cell("On the last one: they overlap."), after="double")
+    if from_scratch:
+        kept = [c for c in notebook.cells if c.source.startswith(("def ", "On the"))]
+        makers = {"code": new_code_cell, "markdown": new_markdown_cell}
+        notebook.cells = [makers[c.cell_type](c.source) for c in kept]
+    else:
+        notebook.cells[0].source += "\nName, number and group of a student with a long name"
+    [told] = unrun(source, notebook).passed_over
+    assert told.startswith("why has no answer, but") and told.endswith('they overlap."')
 
 
 def test_comments_stand_in_for_a_deleted_answer_cell(source, unrun):
@@ -247,7 +276,7 @@ def test_what_is_past_a_limit_is_pointed_out(source, unrun, monkeypatch):
     monkeypatch.setattr("subword._course.grading.run.rebuild.MAX_ADDED", 1)
     notebook = answered(source, why="a" * (written.MAX_TEXT + 1))
     result = unrun(source, add(notebook, "a = 1", "b = 2", after="double"))
-    assert result.notes == ("What was written in cell 7 was neither run nor marked.",)
+    assert result.notes == ('What was written in cell 7 was neither run nor marked: "b = 2"',)
     assert result.passed_over == (
         "In why, the marker does not get what follows the first 100,000 characters.",
     )

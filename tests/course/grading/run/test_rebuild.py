@@ -155,9 +155,9 @@ def test_no_order_of_the_students_moves_a_check_ahead_of_what_it_rests_on(source
 
 
 def test_a_later_definition_never_replaces_a_name_that_has_a_meaning(source):
-    notebook = answered(source, double="def double(x):\n    return sum(NUMBERS) + slow")
+    notebook = answered(source, double="def double(x):\n    return sum(NUMBERS)")
     expected = rebuilt(source, notebook)[0]
-    add(notebook, late := "def sum(x): pass\nNUMBERS = []\nslow = work()", after="shout")
+    add(notebook, late := "def sum(x): pass\nNUMBERS = []", after="shout")
     assert rebuilt(source, notebook)[0] == [*expected, late]
 
 
@@ -170,16 +170,46 @@ def test_helpers_come_forward_once_each_even_in_a_circle_and_not_without_end(sou
 
 
 @pytest.mark.parametrize(
-    ("answer", "text"), [(STUB, "Above.\n\nBelow."), ("Within.", "Above.\n\nWithin.\n\nBelow.")]
+    ("late", "early"),
+    [
+        ("k = f(2**7)\nprint(k)\nother = 1", "k = f(2 ** 7)"),
+        ("k = {}\nfor n in 'ab': k[n] = 1\ndel k", "k = {}\nfor n in 'ab':\n    k[n] = 1"),
+        ("k = 'text'\nplay_with(k)", "k = 'text'"),
+        ("def k(): pass\nplay_with(k)", "def k():\n    pass"),
+        ("import k\nk.show()", "import k"),
+    ],
 )
+def test_of_a_late_cell_only_what_makes_the_name_comes_forward(source, late, early):
+    notebook = answered(source, double="def double(x):\n    return k")
+    code, _, _ = rebuilt(source, add(notebook, late, "k = k + 1", after="shout"))
+    assert (code[1], len(code)) == (early, 10)
+
+
+def test_neither_an_import_nor_the_same_name_in_another_answer_is_an_answer(tmp_path):
+    names = {"one": "x", "two": "x", "three": "floor"}
+    cells = [
+        c for q, n in names.items() for c in making.question(q, making.function(f"{n}()", "1"), n)
+    ]
+    source = make_source(tmp_path, cells)
+    notebook = add(answered(source, one=STUB, three=STUB), "from math import floor", after="three")
+    code, made, _ = rebuilt(source, notebook)
+    assert (made.plan.blank, made.notes, len(code)) == ({"one", "three"}, [], 7)
+
+
+@pytest.mark.parametrize("path", sorted(SOLUTIONS.glob("*.ipynb")), ids=lambda path: path.stem)
+def test_nothing_in_the_courses_own_answers_is_moved_or_replaced(path):
+    assert rebuilt(path, answered(path))[1].notes == []
+
+
+@pytest.mark.parametrize(("answer", "text"), [(STUB, "Above."), ("Within.", "Above.\n\nWithin.")])
 def test_text_added_beside_a_written_answer_is_part_of_it(source, answer, text):
     notebook = answered(source, why=answer)
     notebook.cells.insert(-1, new_markdown_cell("Above."))
     notebook.cells.insert(3, new_markdown_cell("Elsewhere."))
     notebook.cells += [new_code_cell("1 + 1"), new_markdown_cell(""), new_markdown_cell("Below.")]
     _, made, _ = rebuilt(source, notebook)
-    assert made.texts["why"] == text
-    assert len(made.notes) == 1 and "cells 14, 18" in made.notes[0]
+    assert made.texts["why"] == f"{text}\n\n````python\n1 + 1\n````\n\nBelow."
+    assert len(made.notes) == 1 and "cells 14, 16, 18" in made.notes[0]
 
 
 def test_answers_found_without_their_cells_get_one_note(source):
