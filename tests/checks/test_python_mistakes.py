@@ -85,6 +85,29 @@ def no_base_case(tokens, counts):
     return no_base_case(tokens[1:], counts)
 
 
+def one_list_in_every_place(word, pieces):
+    ways = [[]] * (len(word) + 1)
+    ways[0].append(1)
+    for start in range(len(word)):
+        for piece in pieces:
+            if word.startswith(piece, start):
+                ways[start + len(piece)].append(sum(ways[start]))
+    return sum(ways[-1])
+
+
+def removing_in_the_loop(text, vocab_size, special_tokens):
+    letters = list(text)
+    for letter in letters:
+        if letter.isspace() or letters.count(letter) > 1:
+            letters.remove(letter)
+    return vocab_size - 2 * len(letters) - len({*special_tokens, "<unk>"})
+
+
+def a_value_named_sum(tokens, counts):
+    sum = 0
+    return sum(counts.values())
+
+
 def below_the_raise(text, vocab_size, special_tokens):
     """A docstring may come first."""
     raise NotImplementedError()
@@ -102,6 +125,9 @@ def below_the_raise(text, vocab_size, special_tokens):
         ("6.3", shared_global, "`MEMO` is made once, outside the function"),
         ("5.1", by_recursion, "too long for recursion"),
         ("5.1", no_base_case, "goes on calling itself"),
+        ("6.3", one_list_in_every_place, "`[[]] * (len(word) + 1)` holds one and the same item"),
+        ("3.1", removing_in_the_loop, "The loop changes `letters` while it goes through it"),
+        ("5.1", a_value_named_sum, "rename it and restart the kernel"),
         ("3.1", below_the_raise, "Delete that line"),
     ],
     ids=lambda value: getattr(value, "__name__", ""),

@@ -63,6 +63,25 @@ def _compared_with_true(node: ast.AST) -> list[ast.expr]:
     return []
 
 
+def _repeated_lists(node: ast.AST) -> list[ast.expr]:
+    match node:
+        case ast.BinOp(op=ast.Mult(), left=ast.List()):
+            return [node]
+    return []
+
+
+def _looped_over(node: ast.AST) -> list[ast.expr]:
+    return [node.iter] if isinstance(node, ast.For) else []
+
+
+def _copied(value: Any) -> Any:
+    return value.copy() if isinstance(value, list | dict | set) else value
+
+
+def _items_copied(value: Any) -> Any:
+    return [_copied(item) for item in value]
+
+
 def _text_as_false(value: Any) -> Any:
     return False if isinstance(value, str) else value
 
@@ -99,6 +118,18 @@ _REPAIRS = [
         _compared_with_true,
         _match_as_true,
         "`{}` gives a match or None, and never True. Test it by itself, without `== True`.",
+    ),
+    (
+        _repeated_lists,
+        _items_copied,
+        "`{}` holds one and the same item in every place, so a change to one shows in all. Make "
+        "each afresh, in a comprehension: `[... for _ in range(n)]`.",
+    ),
+    (
+        _looped_over,
+        _copied,
+        "The loop changes `{0}` while it goes through it, and so loses its place. Go through a "
+        "copy, `list({0})`, or build a new result.",
     ),
     (_tested, _called, "`{0}` is the method itself, which counts as true. Call it: `{0}()`."),
 ]

@@ -67,7 +67,10 @@ class Question:
     def try_out(self, answer: object, seed: int) -> str:
         """Return the line for a pass, or raise the feedback on the smallest input that fails."""
         if not callable(answer):
-            advice = f'Give the function itself, without brackets: check("{self.id}", {self.name}).'
+            advice = (
+                f"The check needs a function. Write `{self.name}` with `def`, let it `return` its "
+                f'result, and give it without brackets: check("{self.id}", {self.name}).'
+            )
             raise CheckFailed(feedback(self._title, [("got", show(answer))], advice))
         cases = _inputs(self.cases, f"{self.id}/{seed}")
         for place, case in enumerate(cases):

@@ -47,6 +47,12 @@ def general(case: tuple[Any, ...], outcome: Outcome) -> str:
             )
         case IndexError():
             return "An index ran past the end. Try this input by hand, and watch the last position."
+        case TypeError() if "is not callable" in str(outcome.error):
+            return (
+                "Round brackets call a function, and this is none. To index, use square ones. If "
+                "you have used a name such as `sum` or `len` for a value, here or in another cell, "
+                "rename it and restart the kernel."
+            )
         case NameError():
             return "Check the spelling, and that you have run the cells above, the first one too."
         case None if outcome.value is None:
