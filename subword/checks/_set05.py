@@ -297,6 +297,7 @@ def _right_cases(rng: Random) -> Iterator[Case]:
     yield from [("ab", {"##b"}), ("ab", {"a", "##b", "ab"}), ("", {"a", "##a"})]
     yield "abc", {"a", "ab", "##bc", "##c"}
     yield "abc", {"ab", "##bc", "##c"}
+    yield "internationalizations", {"internationalization", "##s"}
     for _ in range(120):
         yield "".join(rng.choices("ab", k=rng.randint(2, 6))), _pieces(rng)
 
@@ -370,6 +371,11 @@ def marks_everything(word: str, pieces: Container[str]) -> object:
 )
 def skips_single_characters(word: str, pieces: Container[str]) -> object:
     return _from_right(word, pieces, starts=lambda end: range(end - 1))
+
+
+@from_right.mistake("A long piece was never tried. A piece may be as long as the word.")
+def tries_only_short_pieces(word: str, pieces: Container[str]) -> object:
+    return _from_right(word, pieces, starts=lambda end: range(end)[-10:])
 
 
 @from_right.mistake("An empty word is not stuck: it has nothing to cut, and gives an empty list.")

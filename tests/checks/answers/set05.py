@@ -182,6 +182,11 @@ def right_match_goes_back(word, pieces):
     return ["[UNK]"]
 
 
+@wrong("5.3", says="long piece was never tried")
+def right_match_stops_at_six_letters(word, pieces):
+    return from_right(word, pieces, order=lambda starts: starts[-6:])
+
+
 @wrong("5.3", says="one character was never tried")
 def right_match_misses_single_letters(word, pieces):
     return from_right(word, pieces, order=lambda starts: starts[:-1])
