@@ -81,7 +81,7 @@ def test_each_question_gets_what_it_earned(tmp_path, capsys):
     assert got["1.2"] == "✗ 0/2 f2 expected 1 yours 7"
     assert got["1.3"] == "· 0/2 not attempted"
     assert re.fullmatch(r"✗ 0/2 The answer cell raised SyntaxError: .*line 2.*", got["1.4"])
-    assert got["1.5"].startswith("✗ 0/2 The check stopped at a call to input()")
+    assert got["1.5"].startswith("✗ 0/2 The check called input()")
     for k in (6, 7, 9, 12):
         assert got[f"1.{k}"] == f"✗ 0/2 f{k} expected 1 yours 0"
     assert got["1.8"].startswith("✗ 0/2 Its check cell is missing")

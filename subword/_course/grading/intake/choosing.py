@@ -3,12 +3,15 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+from nbformat import NotebookNode
+
 from subword._course.grading.intake.entries import STUDENT_LIMITS, list_zip
 from subword._course.grading.intake.layouts import Upload, named_as_notebook, split_copy, stem
 from subword._course.grading.notebook.assignment import title_of
-from subword._course.grading.notebook.cells import grade_id_of
+from subword._course.grading.notebook.cells import grade_id_of, is_answer
 from subword._course.grading.notebook.notebooks import parse_notebook
 from subword._course.grading.notebook.record import is_untouched_release
+from subword._course.grading.notebook.regions import CODE_STUB, TEXT_STUB
 from subword._course.grading.results import Submission
 from subword._support.errors import SubwordError
 
@@ -34,6 +37,7 @@ class _Candidate:
     grade_ids: frozenset[str] = frozenset()
     untouched: bool = False
     title: str = ""
+    answered: int = 0
 
 
 def choose(
@@ -172,9 +176,14 @@ def _inspect(upload: Upload) -> _Candidate:
     except SubwordError as error:
         return _Candidate(upload, str(error))
     grade_ids = frozenset(filter(None, map(grade_id_of, notebook.cells)))
-    return _Candidate(
-        upload, "", grade_ids, is_untouched_release(notebook), title_of(notebook.cells)
-    )
+    answered = len({grade_id_of(cell) for cell in notebook.cells if _is_filled_in(cell)})
+    untouched = is_untouched_release(notebook)
+    return _Candidate(upload, "", grade_ids, untouched, title_of(notebook.cells), answered)
+
+
+def _is_filled_in(cell: NotebookNode) -> bool:
+    text = cell.source.strip()
+    return is_answer(cell) and text not in ("", *TEXT_STUB) and CODE_STUB[-1] not in text
 
 
 def _best(
@@ -202,20 +211,22 @@ def _best(
         own = "solutions" not in entry.parts[1:-1]
         return fits, likelier, not candidate.problem, not entry.strays, own, not candidate.untouched
 
-    best = max(candidates, key=rank)
+    best = max(candidates, key=lambda candidate: (rank(candidate), candidate.answered))
     rivals = [
-        candidate.upload
+        candidate
         for candidate in candidates
         if rank(candidate) == rank(best) and candidate is not best
     ]
     if not rivals:
         why = "the one that looks most like work on this assignment"
-    elif best.upload.number == rivals[0].number and (
-        _is_named(best.upload, wanted) and not _is_named(rivals[0], wanted)
-    ):
+    elif all(rival.answered < best.answered for rival in rivals):
+        why = "the one with the most answers"
+    elif best.upload.number != rivals[0].upload.number:
+        why = "the latest"
+    elif _is_named(best.upload, wanted) and not _is_named(rivals[0].upload, wanted):
         why = "the one named like the assignment"
     else:
-        why = "the latest"
+        why = "the last by copy number, date or name"
     others = _list_briefly([upload for upload in notebooks if upload is not best.upload])
     note = f"Of {len(notebooks)} notebooks, {best.upload.entry.shown} was taken as {why}."
     problems = [

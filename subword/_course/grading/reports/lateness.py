@@ -37,10 +37,14 @@ def judge(
 ) -> dict[str, Lateness]:
     deadline = next((r.time for r in rows if (r.who, r.what) == (EVERYONE, DUE)), None)
     judged = {}
+    # Canvas has gone by a deadline of its own, for a partner's file too.
+    from_canvas = {one.file for one in submissions if one.upload and not one.added}
     faults: dict[str, list[str]] = {}
     for one in submissions:
         try:
-            judged[one.student] = _judge(one, assigned[one.student], deadline)
+            judged[one.student] = _judge(
+                one, assigned[one.student], deadline, one.file in from_canvas
+            )
         except SubwordError as error:
             faults.setdefault(str(error), []).append(one.student)
     for fault, students in faults.items():
@@ -48,7 +52,9 @@ def judge(
     return judged
 
 
-def _judge(one: Submission, overrides: Overrides, deadline: datetime | None) -> Lateness:
+def _judge(
+    one: Submission, overrides: Overrides, deadline: datetime | None, from_canvas: bool
+) -> Lateness:
     due, given = overrides.get(DUE), overrides.get(HANDED_IN)
     penalty = overrides[PENALTY].penalty if PENALTY in overrides else None
     points, daily = (penalty.points, penalty.daily) if penalty else (0, False)
@@ -76,10 +82,7 @@ def _judge(one: Submission, overrides: Overrides, deadline: datetime | None) -> 
             '"handed in" row, or a "penalty" row of their own, such as 0 or 20%.'
         )
     doubt = "No time of hand-in is known, so it counts as on time." if due and not one.late else ""
-    # Canvas has gone by a deadline of its own.
-    return Lateness(
-        one.late, cost=points * one.late, doubt="" if one.upload and not one.added else doubt
-    )
+    return Lateness(one.late, cost=points * one.late, doubt="" if from_canvas else doubt)
 
 
 def _time_of(one: Submission, deadline: datetime) -> datetime | None:

@@ -160,7 +160,7 @@ def mark_hidden(tests: HiddenTests, plan: Plan, visible: Mark, run: CellRun) -> 
     cause = _CAUSES.get(run.ending, "failed")
     advice = known_advice(question, run, tests.advice)
     opening = "The checks that you can see passed, but a" if visible.counted else "A"
-    feedback = [visible.feedback, f"{opening} hidden test {cause}.", advice]
+    feedback = [visible.errors, f"{opening} hidden test {cause}.", advice]
     mistake = first_sentence(advice) or f"A hidden test {cause}"
     detail = shorten(f"The hidden test {explain(run)}")
     return Mark(question, "failed", "\n".join(filter(None, feedback)), mistake, detail=detail)

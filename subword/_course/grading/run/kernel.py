@@ -41,8 +41,9 @@ KEPT_CHARACTERS = 10_000
 # With Python's own 700, loading a vocabulary spends much of its time looking for garbage.
 OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
-# What the student's machine may have had: a module, a file, a keyboard or a magic.
-_LACKING = (ImportError, OSError, StdinNotImplementedError, UsageError)
+# What the student's machine may have had: a module, a file, a name from a cell that has since gone,
+# a keyboard or a magic.
+_LACKING = (ImportError, OSError, NameError, StdinNotImplementedError, UsageError)
 
 
 class LastValue(ZMQShellDisplayHook):

@@ -90,8 +90,9 @@ def with_helpers(steps: list[Step], asked: Mapping[int, set[str]]) -> tuple[list
     answers = {name for name, (step, _) in latest.items() if name in asked.get(step.place, ())}
     known, done = set(syntax.BUILTINS), []
     moved: dict[str, list[str]] = defaultdict(list)
+    unnoted: dict[str, list[str]] = defaultdict(list)
 
-    def fetch(names: set[str]) -> list[Step]:
+    def fetch(names: set[str], moved: dict[str, list[str]]) -> list[Step]:
         """What a definition needs comes before it."""
         found: list[Step] = []
         waiting, seen = sorted(names, reverse=True), set()
@@ -118,7 +119,8 @@ def with_helpers(steps: list[Step], asked: Mapping[int, set[str]]) -> tuple[list
             needs = syntax.needed(tree) - (answers if step.kind in TRUSTED else set())
             if all(isinstance(node, syntax.DEFINITIONS + syntax.IMPORTS) for node in tree.body):
                 needs -= by_the_check  # A function needs its names only when it is called.
-            done += [*fetch(needs), step]
+            # A retry may never run, so what it needs is not worth a note.
+            done += [*fetch(needs, unnoted if step.retry else moved), step]
             known.update(() if step.retry else syntax.bound(tree))
         start = end
     notes = [

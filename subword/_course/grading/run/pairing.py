@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import takewhile
 
 from nbformat import NotebookNode
 
@@ -91,7 +92,10 @@ def _plain(line: str) -> str:
 
 
 def _without_rewordings(lines: list[str], cell: NotebookNode, original: NotebookNode) -> list[str]:
-    """A line that is mostly one that has gone is the teacher's, from another release."""
+    """A line that is mostly one that has gone is the teacher's, from another release.
+
+    Of a line that was only added to at its end, the addition is the student's.
+    """
     kept = set(map(_plain, cell.source.split("\n")))
     gone = [line.split() for line in map(_plain, original.source.split("\n")) if line not in kept]
 
@@ -99,7 +103,11 @@ def _without_rewordings(lines: list[str], cell: NotebookNode, original: Notebook
         alike = [old for old in gone if 2 * sum(map(set(old).__contains__, words)) > len(words)]
         return bool(alike) and not any(_is_within(old, words) for old in alike)
 
-    return [line for line in lines if not is_rewording(_plain(line).split())]
+    def addition(line: str) -> str:
+        starts = (old for old in original.source.split("\n") if old and _plain(old) not in kept)
+        return line.removeprefix(next(filter(line.startswith, starts), ""))
+
+    return [addition(line) for line in lines if not is_rewording(_plain(line).split())]
 
 
 def _is_within(part: list[str], whole: list[str]) -> bool:
@@ -111,15 +119,23 @@ def _is_within(part: list[str], whole: list[str]) -> bool:
 def _questions(
     released: list[NotebookNode], cells: list[NotebookNode], slots: dict[int, int]
 ) -> dict[int, int]:
-    """A question ends at the cell with its points, and added cells go with what they follow."""
+    """A question ends at the cell with its points, or at the teacher's code that follows that.
+
+    Added cells go with what they follow.
+    """
     graded = [slot for slot, cell in enumerate(released) if has_points(cell)]
+    ends = [slot + sum(1 for _ in takewhile(_trails, released[slot + 1 :])) for slot in graded]
     first = next(s for s, cell in enumerate(released) if is_answer(cell) or has_points(cell))
     found, slot = {}, -1
     for index in range(len(cells)):
         slot = slots.get(index, slot)
         if slot >= max(first - 1, 0):
-            found[index] = graded[min(bisect_left(graded, slot), len(graded) - 1)]
+            found[index] = graded[min(bisect_left(ends, slot), len(graded) - 1)]
     return found
+
+
+def _trails(cell: NotebookNode) -> bool:
+    return cell.cell_type == "code" and not is_answer(cell) and not has_points(cell)
 
 
 def _in_the_gap(

@@ -10,6 +10,7 @@ from nbformat import NotebookNode
 from subword._course.grading.notebook import syntax
 from subword._course.grading.notebook.assignment import Assignment
 from subword._course.grading.notebook.cells import (
+    Question,
     answers_to,
     grade_id_of,
     is_answer,
@@ -80,14 +81,32 @@ def rebuild(assignment: Assignment, cells: list[NotebookNode], pairing: Pairing)
             texts[name], images[name], left_out = for_marker(parts)
             cut += [f"In {question.label}, the marker does not get {what}." for what in left_out]
         else:
-            texts[name] = "\n\n".join(cells[index].source for index in indices)[:MAX_TEXT]
             answers = [draft.answers[slot] for slot in slots if slot in draft.answers]
             plan.answers[name] = [steps.index(step) for step in answers]
             wanted = syntax.bound(syntax.parse_all(assignment.cells[s].source for s in slots))
+            if again := [
+                i for i in _replacing(plan, question, wanted & draft.tested) if i not in indices
+            ]:
+                notes.append(
+                    f"The answer to {question.label} is defined again before its check, in "
+                    f"{name_cells(again)}. The check got the last version."
+                )
+            texts[name] = "\n\n".join(cells[i].source for i in (*indices, *again))[:MAX_TEXT]
             if slots and not indices and not wanted & draft.definers.keys():
                 plan.blank.add(name)
     used = {index for indices in draft.used.values() for index in indices}
     return Rebuilt(plan, texts, notes, images, used, cut)
+
+
+def _replacing(plan: Plan, question: Question, names: set[str]) -> list[int]:
+    """Find the added cells between an answer and its check that define these names again."""
+    check = plan.checks_of(question)[0]
+    return [
+        step.place
+        for step in plan.steps[max(plan.answers[question.grade_id], default=check) : check]
+        if step.kind == "added" and step.place >= 0 and not step.retry
+        if names & syntax.introduced(syntax.parse(step.source))
+    ]
 
 
 class _Draft:
@@ -156,6 +175,10 @@ class _Draft:
         if original.cell_type == "code" and (step := self._code_answer(slot, copies)):
             self.answers[slot] = step
             self.steps.append(step)
+            if self.cells[step.place].cell_type != "code":
+                self.notes.append(
+                    f"The answer to {_label(original)} is no longer a code cell, but was run."
+                )
         if role_of(original) == "written":
             self._fill_written(slot, original)
         if not copies and not self.used[slot]:

@@ -60,6 +60,11 @@ class Mark:
         return self.status not in ("written", "hidden")
 
     @property
+    def errors(self) -> str:
+        """The feedback of a check that passed, for when points are lost after all."""
+        return self.feedback.removesuffix(_NO_COST).strip()
+
+    @property
     def earned(self) -> float:
         return self.question.points if self.status == "passed" else self.share
 
@@ -133,7 +138,7 @@ def credit(marked: Mark, plan: Plan, value: float | None) -> Mark:
         return Mark(question, "not attempted")
     share = number(value)
     given = f"The check gave {share:g} of its {points:g} points."
-    feedback = "\n".join(filter(None, [marked.feedback.removesuffix(_NO_COST).strip(), given]))
+    feedback = "\n".join(filter(None, [marked.errors, given]))
     status: Status = "partial" if share else "failed"
     return replace(marked, status=status, feedback=feedback, mistake=given[:-1], share=share)
 
@@ -180,7 +185,7 @@ def explain(run: CellRun) -> str:
     if run.ending in _CUT_SHORT:
         what = _CUT_SHORT[run.ending][1]
     elif run.ename == "StdinNotImplementedError":
-        what = "stopped at a call to input(), since nobody types during a check."
+        what = "called input(), but nobody types during a check."
     else:
         what = f"raised {run.ename}: {run.evalue}".rstrip(": ")
     return "\n".join([what, *(f"  at  {line}" for line in run.lines)])

@@ -11,10 +11,12 @@ from subword._course.grading.notebook.assignment import Assignment
 from subword._course.grading.notebook.cells import (
     answers_to,
     grade_id_of,
+    is_answer,
     name_cell,
     name_cells,
     role_of,
 )
+from subword._course.grading.notebook.regions import CODE_STUB
 from subword._course.grading.run.pairing import Pairing
 from subword._course.grading.run.rebuild import Rebuilt
 from subword._course.grading.run.scoring import MAX_NOTES, Mark, Plan
@@ -54,14 +56,11 @@ def unread(
             *_beside_blank(mark, slot, cells, pairing, used),
         ):
             versions.setdefault(index, sentence)
-    # What stands above the first question is more likely a name than an answer.
-    elsewhere = [i for i in lines if i in pairing.questions or not pairing.questions]
-    blank = [
-        m.question.label for name, m in marks.items() if m.status == "written" and not texts[name]
-    ]
-    if blank and elsewhere:
-        index = max(elsewhere, key=lambda index: len("".join(lines[index])))
-        costly[index] = f"{blank[0]} has no answer, but {_quoted(index, lines[index])}"
+    if any(mark.status == "written" and not texts[name] for name, mark in marks.items()):
+        for index in lines.keys() - costly.keys():
+            # What stands above the first question is more likely a name than an answer.
+            if index in pairing.questions or not pairing.questions:
+                costly[index] = f"A written answer is blank, and {_quoted(index, lines[index])}"
     costly |= versions
     rest = {i: "W" + _quoted(i, lines[i])[1:] for i in lines if i not in costly}
     return _in_order(costly), _in_order(rest)
@@ -69,7 +68,7 @@ def unread(
 
 def _quoted(index: int, lines: list[str]) -> str:
     text = one_line(" ".join(lines), 80)
-    return f'what was written in cell {index + 1} was neither run nor marked: "{text}"'
+    return f'what was written in cell {index + 1} was neither run nor sent for marking: "{text}"'
 
 
 def _in_order(sentences: dict[int, str]) -> list[str]:
@@ -114,12 +113,22 @@ def _unread_lines(
 def _beside_blank(
     mark: Mark, slot: int, cells: list[NotebookNode], pairing: Pairing, used: set[int]
 ) -> Iterator[tuple[int, str]]:
-    """Find the functions that stand beside a blank answer, perhaps under another name."""
+    """In a question that counts as not attempted, find the code that may be an attempt."""
     label = mark.question.label
-    for index in sorted(pairing.written.keys() - pairing.slots.keys() - used):
-        code = syntax.parse(cells[index].source if cells[index].cell_type == "code" else "")
-        is_beside_blank = mark.status == "not attempted" and pairing.questions.get(index) == slot
-        if is_beside_blank and any(isinstance(node, ast.FunctionDef) for node in code.body):
+    for index, lines in pairing.written.items():
+        is_here = pairing.questions.get(index) == slot and cells[index].cell_type == "code"
+        if not is_here or mark.status != "not attempted":
+            continue
+        source = cells[index].source
+        if (
+            is_answer(cells[index])
+            and CODE_STUB[-1] in source
+            and syntax.has_code("\n".join(lines))
+        ):
+            yield index, f"Cell {index + 1} has work on {label}, but stops at `{CODE_STUB[-1]}`."
+        elif index not in pairing.slots.keys() | used and any(
+            isinstance(node, ast.FunctionDef) for node in syntax.parse(source).body
+        ):
             yield index, f"{label} has no answer, but cell {index + 1} beside it has a function."
 
 
@@ -132,46 +141,55 @@ def _other_versions(
     plan: Plan,
     runs: list[CellRun],
 ) -> Iterator[tuple[int, str]]:
-    """Find the cells that define what a check rests on, but for the version that it got."""
+    """Find the cells that define what a check rests on, unless that is plain from the answer."""
     check, slots = assignment.cells[slot], answers_to(assignment.released, slot)
     if role_of(check) != "check":
         return
     right = syntax.parse_all(assignment.cells[answer].source for answer in slots)
     end = next(i for i, step in enumerate(plan.steps) if step.question == grade_id_of(check))
-    tested = syntax.bound(right) & syntax.read(syntax.parse(check.source))
+    read = syntax.read(syntax.parse(check.source))
+    tested = syntax.bound(right) & read
     bound = syntax.bound(syntax.parse_all(step.source for step in plan.steps[:end]))
-    for name in [*sorted(tested), *sorted(_helpers_of(tested, plan.steps[:end]))]:
+    for name in [*sorted(tested), *sorted(_resting_on(read, plan.steps[:end]) - tested)]:
         # By its text, since the cell may be Markdown, a comment or faulty Python.
         word = re.escape(name)
         defines = re.compile(rf"\b(?:def|class) +{word}\b|^#* ?{word} *=(?!=)", re.MULTILINE)
         before = [
-            (step.kind == "answer" or run.ending == "finished", step.name)
+            (step, step.kind == "answer" or run.ending == "finished")
             for step, run in zip(plan.steps[:end], runs, strict=False)
             if step.kind not in TRUSTED and defines.search(step.source)
         ]
-        got = next((cell for counts, cell in reversed(before) if counts), "")
+        counted = [step for step, counts in before if counts] or [step for step, _ in before]
+        got = counted[-1] if counted else Step("added", "")
         # The assignment may itself use the name again, in another question.
         reuses = {s for s, cell in enumerate(assignment.cells) if defines.search(cell.source)}
-        told = f"has another version of `{name}` than the one that was marked in {label}"
-        if is_lacking := name not in bound:
-            told = f"defines `{name}`, but {label} ran without it"
-        for index in pairing.written:
-            if name not in tested and index in pairing.slots:
-                continue  # Each answer may have a helper of its own by that name.
-            source = cells[index].source
-            is_late = is_lacking and name in syntax.bound(syntax.parse(source))
-            is_other = name_cell(cells[index], index) != got and (is_late or defines.search(source))
-            if is_other and pairing.slots.get(index) not in reuses - {*slots}:
-                yield index, f"Cell {index + 1} {told}."
+        replaced = {step.place for step in counted if step.kind == "answer" != got.kind}
+        if replaced and reuses and got.place >= 0:
+            yield got.place, f"Cell {got.place + 1} redefines `{name}`, and {label} ran with that."
+        for index in pairing.written.keys() - replaced:
+            cell, place = cells[index], pairing.slots.get(index)
+            # Each answer may have a helper of its own by that name.
+            is_another_questions = place in reuses - {*slots} or (
+                place is not None and name not in tested
+            )
+            if is_another_questions or name_cell(cell, index) == got.name:
+                continue
+            if cell.cell_type != "code" and defines.search(cell.source):
+                yield index, f"Cell {index + 1} has `{name}` as text, so {label} ran without it."
+            elif name not in bound and name in syntax.bound(syntax.parse(cell.source)):
+                yield index, f"Cell {index + 1} defines `{name}`, but {label} ran without it."
+            elif defines.search(cell.source):
+                told = f"another version of `{name}` than the one that was marked in {label}"
+                yield index, f"Cell {index + 1} has {told}."
 
 
-def _helpers_of(names: set[str], steps: list[Step]) -> set[str]:
-    """Return the other names on which these rest, directly or not, but for the teacher's."""
+def _resting_on(names: set[str], steps: list[Step]) -> set[str]:
+    """Return these names and all on which they rest, directly or not, but for the teacher's."""
     own = syntax.parse_all(step.source for step in steps if step.kind not in TRUSTED)
     given = syntax.bound(syntax.parse_all(step.source for step in steps if step.kind in TRUSTED))
     definitions = {name: node for node in own.body for name in syntax.bound(node)}
     not_theirs = (given | syntax.BUILTINS) - definitions.keys()
-    found: set[str] = set()
-    while waiting := ((names | found) & definitions.keys()):
+    found = set(names)
+    while waiting := (found & definitions.keys()):
         found.update(*(syntax.needed(ast.Module([definitions.pop(n)], [])) for n in waiting))
-    return found - names - not_theirs
+    return found - not_theirs

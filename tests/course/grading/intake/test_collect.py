@@ -399,3 +399,9 @@ def test_threads_can_read_one_zip(from_zip):
     files = {f"s{n:02}.ipynb": work(str(n) * 20_000) for n in range(40)}
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(lambda one: one.read(), from_zip(files).values())) == [*files.values()]
+
+
+def test_of_two_notebooks_the_one_with_more_answers_is_taken(tmp_path):
+    files = {f"a/{SET}": work("raise NotImplementedError()"), "a/final.ipynb": work("return 1")}
+    found = gather(folder(tmp_path, files | {f"b/{SET}": work()}))
+    assert "final.ipynb was taken as the one with the most answers" in found["a"].told[0]

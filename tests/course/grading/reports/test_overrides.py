@@ -122,6 +122,12 @@ def test_canvas_says_who_was_late_but_not_by_how_much(out):
     assert out.book["b"]["penalty"] == "1.5"
 
 
+def test_canvas_has_judged_the_time_of_a_partners_file_too(out):
+    override(out, DUE, "b,partner,a,")
+    out.grade(handed_in(A, upload="a_1_2_x.ipynb"), B)
+    assert "hand-in counts" in (notes := out.book["b"]["notes"]) and "No time" not in notes
+
+
 def test_what_is_not_known_about_a_time_is_said(out):
     time, listed = "Monday, 26 October 2026, 9:00 AM", Listed("b", system="Moodle")
     listed.row.update({"Identifier": "Participant 1", "Grade": ""})

@@ -44,7 +44,7 @@ def put(notebook, new, after):
 
 
 COUNTED = ["colab", "file", "set_up", "corrected", "helped", "played", "resting"]
-COUNTED += ["in_check", "in_given", "in_other", "fenced", "filled", "called"]
+COUNTED += ["in_check", "in_given", "in_other", "fenced", "filled", "called", "stale"]
 TOLD = ["markdown", "raw", "demo", "syntax", "commented", "above", "unseen"]
 
 
@@ -69,6 +69,7 @@ def messy(tmp_path_factory):
         fenced=f"My answer:\n\n```python\n{right('fenced')}\n```",
         filled=f"def filled(x):\n    return table[x]\n{right('in_other')}",
         called="called = {n: late(n) for n in (1, 2)}.get",
+        stale=f"print(since_deleted(1))\n{right('stale')}",
         commented="# def commented(x):\n#     return x",
         unseen="def unseen(x):\n    return 1",
     )
@@ -99,6 +100,7 @@ def test_what_the_student_saw_pass_counts(messy):
     assert [name for name, answer in got.items() if answer.earned] == COUNTED
     assert "google" in got["colab"].feedback and "cost nothing" in got["colab"].feedback
     assert got["corrected"].text == right("corrected")
+    assert "The answer to fenced is no longer a code cell, but was run." in result.notes
     retried = [note.split()[3] for note in result.notes if "later version" in note]
     assert (retried, result.flags, result.untouched) == (["corrected", "helped"], (), False)
 
@@ -113,9 +115,10 @@ def test_what_cost_nothing_gets_only_a_note(messy):
     notebook, result = messy
     remark = [cell.source for cell in notebook.cells].index("I liked this one.") + 1
     assert len(result.passed_over) == len(TOLD)
-    assert [note for note in result.notes if "neither run" in note] == [
-        'What was written in cell 1 was neither run nor marked: "Name: Student A"',
-        f'What was written in cell {remark} was neither run nor marked: "I liked this one."',
+    note = 'What was written in cell {} was neither run nor sent for marking: "{}"'
+    assert [told for told in result.notes if "neither run" in told] == [
+        note.format(1, "Name: Student A"),
+        note.format(remark, "I liked this one."),
     ]
 
 
@@ -142,7 +145,7 @@ def test_a_later_version_that_does_not_count_costs_nothing_and_is_pointed_out(tm
     )
     assert [answer.earned for answer in result.answers] == [0, 1, 0, 1]
     assert result.passed_over == (
-        "Cell 2 has another version of `first` than the one that was marked in first.",
+        "Cell 13 redefines `first`, and first ran with that.",
         "Cell 14 has another version of `inner` than the one that was marked in helped.",
     )
 
@@ -157,6 +160,37 @@ def test_code_that_came_too_late_or_stands_beside_a_blank_answer_is_pointed_out(
         "Cell 4 defines `text`, but f ran without it.",
         "g has no answer, but cell 7 beside it has a function.",
     )
+
+
+def test_a_mark_that_the_answer_cell_does_not_explain_is_explained(tmp_path):
+    same = [question(n, function(f"{n}(x)", "return x"), f"assert {n}(2) == 2") for n in "fgh"]
+    value = "### BEGIN SOLUTION\n{}\n### END SOLUTION".format
+    cells = [
+        *question("one", value("one = 1"), "assert one == 1"),
+        *question("two", value("two = one + 1"), "assert two == 2"),
+        *question("six", value("six = 6"), "assert six == 6"),
+        *(each for three in same for each in three),
+        *question("ten", value("ten = 10"), "assert ten", "assert ten == 10"),
+    ]
+    source = make_source(tmp_path, cells)
+    six = "raise NotImplementedError()\nsix = 6"
+    notebook = answered(source, six=six, g=wrong("g"), h=STUB, ten="ten = 1\n1 / 0")
+    add(notebook, "one = [5]\nf(one)\none = 5", after="one")
+    add(notebook, wrong("f"), before="f")
+    add(notebook, right("g"), before="g")
+    put(notebook, new_markdown_cell(right("h")), after="h-answer")
+    result = grade(source, notebook)
+    got = {answer.grade_id: answer for answer in result.answers}
+    assert [name for name in got if got[name].earned] == ["one", "g"]
+    assert result.passed_over == (
+        "Cell 4 redefines `one`, and two ran with that.",
+        "Cell 9 has work on six, but stops at `raise NotImplementedError()`.",
+        "Cell 13 redefines `f`, and f ran with that.",
+        "Cell 21 has `h` as text, so h ran without it.",
+    )
+    assert got["f"].text.endswith(wrong("f")) and got["g"].text.endswith(right("g"))
+    assert "The answer to g is defined again before its check, in cell 17" in result.notes[1]
+    assert "too late" not in str(result.notes) and "cost nothing" not in got["ten"].feedback
 
 
 def test_an_edit_to_a_teachers_cell_is_noticed_though_its_names_are_lost(tmp_path):
@@ -204,7 +238,7 @@ def unrun(monkeypatch):
     ("place", "new", "text"),
     [
         (-3, lambda old: f"{old}\n\nThey overlap.", "They overlap."),
-        (-3, lambda old: f"{old} Overlap.", "(../notebooks/2.ipynb). Overlap."),
+        (-3, lambda old: f"{old} Overlap.", "Overlap."),
         (-1, new_code_cell("# They\n# overlap."), "They\noverlap."),
         (-2, new_code_cell("len('aaa')  # They overlap."), "# They overlap.\n````"),
         (-1, new_code_cell('"""They overlap."""'), '"""They overlap."""\n````'),
@@ -221,7 +255,7 @@ def test_a_written_answer_in_the_wrong_cell_reaches_the_marker(source, unrun, pl
     else:
         notebook.cells.insert(place, new)
     result = unrun(source, notebook)
-    assert result.answers[-1].text.endswith(text) and "Explain" not in result.answers[-1].text
+    assert result.answers[-1].text.endswith(text) and "Why" not in result.answers[-1].text
     assert (len(result.notes), result.passed_over) == (1, ())
 
 
@@ -245,7 +279,17 @@ def test_text_that_may_belong_to_a_blank_written_answer_needs_attention(
     else:
         notebook.cells[0].source += "\nName, number and group of a student with a long name"
     [told] = unrun(source, notebook).passed_over
-    assert told.startswith("why has no answer, but") and told.endswith('they overlap."')
+    assert told.startswith("A written answer is blank") and told.endswith('they overlap."')
+
+
+def test_a_remark_on_a_demonstration_is_no_part_of_the_next_question(tmp_path, unrun):
+    cells = making.default_cells()
+    cells.insert(-2, new_code_cell("shout('a')", metadata={"tags": ["demo"]}))
+    source = make_source(tmp_path, cells)
+    notebook = answered(source, why="They overlap.")
+    notebook.cells.insert(-2, new_markdown_cell("That was loud."))
+    result = unrun(source, notebook)
+    assert (result.answers[-1].text, result.passed_over) == ("They overlap.", ())
 
 
 def test_comments_stand_in_for_a_deleted_answer_cell(source, unrun):
@@ -276,7 +320,9 @@ def test_what_is_past_a_limit_is_pointed_out(source, unrun, monkeypatch):
     monkeypatch.setattr("subword._course.grading.run.rebuild.MAX_ADDED", 1)
     notebook = answered(source, why="a" * (written.MAX_TEXT + 1))
     result = unrun(source, add(notebook, "a = 1", "b = 2", after="double"))
-    assert result.notes == ('What was written in cell 7 was neither run nor marked: "b = 2"',)
+    assert result.notes == (
+        'What was written in cell 7 was neither run nor sent for marking: "b = 2"',
+    )
     assert result.passed_over == (
         "In why, the marker does not get what follows the first 100,000 characters.",
     )
