@@ -182,8 +182,8 @@ def _inspect(upload: Upload) -> _Candidate:
 
 
 def _is_filled_in(cell: NotebookNode) -> bool:
-    text = cell.source.strip()
-    return is_answer(cell) and text not in ("", *TEXT_STUB) and CODE_STUB[-1] not in text
+    text = "".join(line.strip() for line in cell.source.split("\n"))
+    return is_answer(cell) and text not in ("", *TEXT_STUB) and "".join(CODE_STUB) not in text
 
 
 def _best(
@@ -211,7 +211,7 @@ def _best(
         own = "solutions" not in entry.parts[1:-1]
         return fits, likelier, not candidate.problem, not entry.strays, own, not candidate.untouched
 
-    best = max(candidates, key=lambda candidate: (rank(candidate), candidate.answered))
+    best = max(candidates, key=rank)
     rivals = [
         candidate
         for candidate in candidates
@@ -219,8 +219,6 @@ def _best(
     ]
     if not rivals:
         why = "the one that looks most like work on this assignment"
-    elif all(rival.answered < best.answered for rival in rivals):
-        why = "the one with the most answers"
     elif best.upload.number != rivals[0].upload.number:
         why = "the latest"
     elif _is_named(best.upload, wanted) and not _is_named(rivals[0].upload, wanted):
@@ -229,6 +227,8 @@ def _best(
         why = "the last by copy number, date or name"
     others = _list_briefly([upload for upload in notebooks if upload is not best.upload])
     note = f"Of {len(notebooks)} notebooks, {best.upload.entry.shown} was taken as {why}."
+    if fuller := [one.upload for one in rivals if one.answered > best.answered]:
+        others += f". There are more answers in {_list_briefly(fuller)} than in the one taken"
     problems = [
         candidate.problem for candidate in candidates if candidate.problem and candidate is not best
     ]

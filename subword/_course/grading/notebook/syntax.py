@@ -93,7 +93,8 @@ def introduced(tree: ast.Module) -> set[str]:
     for node in tree.body:
         if isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
             is_function = isinstance(node.value, ast.Lambda)  # Which may call itself.
-            names |= bound(node) if is_function else bound(node) - read(node.value)
+            used = read(node.value) - bound(node.value, anywhere=True)
+            names |= bound(node) if is_function else bound(node) - used
         elif isinstance(node, DEFINITIONS + IMPORTS):
             names |= bound(node)
     return names

@@ -41,9 +41,8 @@ KEPT_CHARACTERS = 10_000
 # With Python's own 700, loading a vocabulary spends much of its time looking for garbage.
 OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
-# What the student's machine may have had: a module, a file, a name from a cell that has since gone,
-# a keyboard or a magic.
-_LACKING = (ImportError, OSError, NameError, StdinNotImplementedError, UsageError)
+# What the student's machine may have had: a module, a file, a keyboard or a magic.
+_LACKING = (ImportError, OSError, StdinNotImplementedError, UsageError)
 
 
 class LastValue(ZMQShellDisplayHook):
@@ -65,6 +64,7 @@ class Shell(ZMQInteractiveShell):
     displayhook_class = Type(LastValue)
     rewrite: Callable[[ast.Module], ast.Module] | None = None
     """Set while a student's cell runs."""
+    lacking: tuple[type[Exception], ...] = _LACKING
 
     async def run_code(self, code_obj: Any, result: Any = None, *, async_: bool = False) -> bool:
         """Run one statement, and say whether the cell stops there.
@@ -75,7 +75,7 @@ class Shell(ZMQInteractiveShell):
         stops = await super().run_code(code_obj, result, async_=async_)
         error = result and result.error_in_exec
         is_ordinary = isinstance(error, Exception) and not isinstance(error, MemoryError)
-        if stops and self.rewrite and is_ordinary and isinstance(first or error, _LACKING):
+        if stops and self.rewrite and is_ordinary and isinstance(first or error, self.lacking):
             result.error_in_exec = first or error
             return False
         return bool(stops)
@@ -113,6 +113,8 @@ class Kernel(IPythonKernel):
         shell, names = cast(Any, self.shell), self.names
         is_teachers = step.kind in TRUSTED
         shell.rewrite = None if is_teachers else names.rewrite
+        # An answer that the student saw pass may use a name from a cell that has since gone.
+        shell.lacking = (*_LACKING, NameError) if step.kind == "answer" else _LACKING
         shell.ast_node_interactivity = "last_expr" if step.kind == "check" else "none"
         shell.last_execution_result = shell.displayhook.value = None
         recursion_limit = sys.getrecursionlimit()

@@ -3,12 +3,18 @@
 import ast
 from collections import defaultdict
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import replace
 
 from subword._course.grading.notebook import syntax
 from subword._course.grading.run.steps import TRUSTED, Step
 
 MAX_MOVED = 100
+
+_ASSIGNMENTS = (ast.Assign, ast.AnnAssign)
+
+_Latest = dict[str, tuple[Step, ast.Module]]
+"""For each name, the last cell to introduce it, and the statements that do."""
 
 
 def in_working_order(steps: list[Step]) -> list[Step]:
@@ -65,14 +71,21 @@ def _last_to_define(names: set[str], steps: list[Step]) -> Step | None:
         tree = syntax.parse(step.source)
         if step.kind != "added":
             names = names - syntax.bound(tree)
-        elif step.place >= 0 and names & syntax.introduced(own_work(tree)):
-            found = step
+        elif step.place >= 0:
+            plain = (n for n in tree.body if isinstance(n, (*syntax.DEFINITIONS, *_ASSIGNMENTS)))
+            found = step if any(syntax.bound(node) & names for node in plain) else found
     return found
 
 
-def own_work(tree: ast.Module) -> ast.Module:
-    """Leave out the imports: a library's function of the same name is not a student's answer."""
-    return ast.Module([node for node in tree.body if not isinstance(node, syntax.IMPORTS)], [])
+def stand_ins(step: Step, asked: Mapping[int, set[str]]) -> set[str]:
+    """Return the names for which a student's cell can take the place of a blank answer.
+
+    An import is not their work. In an answer cell, a variable is more likely that answer's own.
+    """
+    body = syntax.parse(step.source).body
+    kinds = syntax.DEFINITIONS if step.place in asked else ast.stmt
+    own = [n for n in body if isinstance(n, kinds) and not isinstance(n, syntax.IMPORTS)]
+    return syntax.bound(ast.Module(own, [])) - asked.get(step.place, set())
 
 
 def with_helpers(steps: list[Step], asked: Mapping[int, set[str]]) -> tuple[list[Step], list[str]]:
@@ -82,33 +95,36 @@ def with_helpers(steps: list[Step], asked: Mapping[int, set[str]]) -> tuple[list
     answer, the names that its solution binds. Return the steps, and notes.
     """
     trees = [syntax.parse(step.source) for step in steps]
-    latest: dict[str, tuple[Step, ast.Module]] = {}
+    for_students: _Latest = {}
+    for_teachers: _Latest = {}
     for step, tree in zip(steps, trees, strict=True):
         if step.kind not in TRUSTED and not step.retry:
-            latest |= {name: (step, part) for name, part in _makings(tree).items()}
-    # One question's answer does not stand in for another's that has the same name.
-    answers = {name for name, (step, _) in latest.items() if name in asked.get(step.place, ())}
+            for_students |= (made := {name: (step, part) for name, part in _makings(tree).items()})
+            offered = stand_ins(step, asked) if step.place in asked else made.keys()
+            for_teachers |= {name: made[name] for name in offered & made.keys()}
     known, done = set(syntax.BUILTINS), []
     moved: dict[str, list[str]] = defaultdict(list)
     unnoted: dict[str, list[str]] = defaultdict(list)
 
-    def fetch(names: set[str], moved: dict[str, list[str]]) -> list[Step]:
+    def fetch(names: set[str], first: _Latest, moved: dict[str, list[str]]) -> list[Step]:
         """What a definition needs comes before it."""
         found: list[Step] = []
-        waiting, seen = sorted(names, reverse=True), set()
+        waiting, seen = sorted(names & first.keys(), reverse=True), set()
         # `import *` may have defined anything.
         while waiting and "*" not in known and sum(map(len, moved.values())) < MAX_MOVED:
-            if (name := waiting[-1]) in known or name not in latest:
+            if (name := waiting[-1]) in known or name not in for_students:
                 waiting.pop()
                 continue
-            owner, part = latest[name]
+            owner, part = first.get(name) or for_students[name]
             if name not in seen:
                 seen.add(name)
                 waiting += sorted(syntax.needed(part) - seen)
                 continue
             known.add(name)
             moved[owner.name].append(f"`{name}`")
-            found.append(replace(owner, kind="added", source=syntax.unparse(part.body), place=-1))
+            found.append(
+                replace(owner, kind="added", source=_sparing(part, known - {name}), place=-1)
+            )
         return found
 
     start = 0
@@ -116,19 +132,33 @@ def with_helpers(steps: list[Step], asked: Mapping[int, set[str]]) -> tuple[list
         stretch = list(zip(steps[start:end], trees[start:end], strict=True))
         by_the_check = set().union(*(syntax.bound(t) for step, t in stretch if not step.retry))
         for step, tree in stretch:
-            needs = syntax.needed(tree) - (answers if step.kind in TRUSTED else set())
+            needs, latest = (
+                syntax.needed(tree),
+                for_teachers if step.kind in TRUSTED else for_students,
+            )
             if all(isinstance(node, syntax.DEFINITIONS + syntax.IMPORTS) for node in tree.body):
                 needs -= by_the_check  # A function needs its names only when it is called.
             # A retry may never run, so what it needs is not worth a note.
-            done += [*fetch(needs, unnoted if step.retry else moved), step]
+            done += [*fetch(needs, latest, unnoted if step.retry else moved), step]
             known.update(() if step.retry else syntax.bound(tree))
         start = end
     notes = [
-        f"The code in {cell} defines {', '.join(names)} too late, so that part was also run "
-        "earlier, where it was needed."
+        f"The code in {cell} defines {', '.join(names)}. That part was also run earlier, "
+        "where it was needed."
         for cell, names in moved.items()
     ]
     return done + steps[start:], notes
+
+
+def _sparing(part: ast.Module, known: set[str]) -> str:
+    """Return the code with other names for its variables that would overwrite known ones."""
+    part = deepcopy(part)
+    statements = ast.Module([n for n in part.body if not isinstance(n, syntax.DEFINITIONS)], [])
+    taken = syntax.bound(statements) & known
+    for node in ast.walk(statements):
+        if isinstance(node, ast.Name) and node.id in taken:
+            node.id += "_"
+    return syntax.unparse(part.body)
 
 
 def _makings(tree: ast.Module) -> dict[str, ast.Module]:

@@ -22,7 +22,7 @@ from subword._course.grading.notebook.cells import (
 )
 from subword._course.grading.run.ordering import (
     in_working_order,
-    own_work,
+    stand_ins,
     with_helpers,
     with_retries,
 )
@@ -89,7 +89,7 @@ def rebuild(assignment: Assignment, cells: list[NotebookNode], pairing: Pairing)
             ]:
                 notes.append(
                     f"The answer to {question.label} is defined again before its check, in "
-                    f"{name_cells(again)}. The check got the last version."
+                    f"{name_cells(again)}. The last version to run was checked."
                 )
             texts[name] = "\n\n".join(cells[i].source for i in (*indices, *again))[:MAX_TEXT]
             if slots and not indices and not wanted & draft.definers.keys():
@@ -120,7 +120,7 @@ class _Draft:
         self.tested = syntax.read(syntax.parse_all(cell.source for cell in teachers))
         self.added = _place_added(assignment.released, cells, pairing)
         self.edits = {
-            slot: _additions(original, cells, edited[-1], self.given)
+            slot: _additions(original, assignment.cells[slot], cells, edited[-1], self.given)
             for slot, original in enumerate(assignment.released)
             if is_run(original) and not is_answer(original) and (edited := self._edited(slot))
         }
@@ -159,13 +159,12 @@ class _Draft:
         return [index for index in copies if self.cells[index].source.strip() != text.strip()]
 
     def _definers(self) -> dict[str, list[Step]]:
-        """For each name, the student's cells that bind it without having been asked to."""
+        """For each name, the student's cells that could stand in for the answer that binds it."""
         added = (step for steps in self.added.values() for step in steps)
         answers = (_step("answer", self.cells, index) for index in self.asked)
         found = defaultdict(list)
         for step in (*added, *self.edits.values(), *answers):
-            names = syntax.bound(own_work(syntax.parse(step.source)))
-            for name in names - self.asked.get(step.place, set()):
+            for name in stand_ins(step, self.asked):
                 found[name].append(step)
         return found
 
@@ -284,13 +283,21 @@ def _place_added(
 
 
 def _additions(
-    original: NotebookNode, cells: list[NotebookNode], index: int, given: set[str]
+    original: NotebookNode,
+    whole: NotebookNode,
+    cells: list[NotebookNode],
+    index: int,
+    given: set[str],
 ) -> Step:
     """Keep what a student added to a teacher's cell: to a locked one, imports and new names."""
+    tests = {ast.dump(node) for node in syntax.parse(whole.source).body}
 
     def is_kept(node: ast.stmt) -> bool:
         if isinstance(node, syntax.IMPORTS) or role_of(original) is None:
             return True
+        # A test that was edited, or a hidden one, must not run a second time.
+        if role_of(original) == "check" and (not syntax.defines(node) or ast.dump(node) in tests):
+            return False
         names = syntax.bound(node)
         return bool(names) and not names & given
 

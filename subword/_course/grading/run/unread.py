@@ -12,6 +12,7 @@ from subword._course.grading.notebook.cells import (
     answers_to,
     grade_id_of,
     is_answer,
+    is_run,
     name_cell,
     name_cells,
     role_of,
@@ -38,6 +39,9 @@ def unread(
     """Return a sentence for each cell that may have cost points, and one for each of the rest."""
     used, texts = rebuilt.used, rebuilt.texts
     lines = _unread_lines(cells, pairing, used, plan, runs)
+    # The cells that were run again for another question.
+    again = {step.name for step in plan.steps if step.retry or step.place < 0}
+    helping = {index for index in pairing.written if name_cell(cells[index], index) in again}
     costly: dict[int, str] = {}
     versions: dict[int, str] = {}
     for slot, cell in enumerate(assignment.released):
@@ -53,14 +57,13 @@ def unread(
             costly[index] = f"In question {label}, {_quoted(index, lines[index])}"
         for index, sentence in (
             *_other_versions(assignment, slot, label, cells, pairing, plan, runs),
-            *_beside_blank(mark, slot, cells, pairing, used),
+            *_beside_blank(mark, slot, cells, pairing, used | helping),
         ):
             versions.setdefault(index, sentence)
-    if any(mark.status == "written" and not texts[name] for name, mark in marks.items()):
+    written = [grade_id_of(cell) for cell in assignment.released if role_of(cell) == "written"]
+    if any(texts.values()) and not all(texts[name or ""] for name in written):
         for index in lines.keys() - costly.keys():
-            # What stands above the first question is more likely a name than an answer.
-            if index in pairing.questions or not pairing.questions:
-                costly[index] = f"A written answer is blank, and {_quoted(index, lines[index])}"
+            costly[index] = f"A written answer is blank, and {_quoted(index, lines[index])}"
     costly |= versions
     rest = {i: "W" + _quoted(i, lines[i])[1:] for i in lines if i not in costly}
     return _in_order(costly), _in_order(rest)
@@ -150,10 +153,13 @@ def _other_versions(
     read = syntax.read(syntax.parse(check.source))
     tested = syntax.bound(right) & read
     bound = syntax.bound(syntax.parse_all(step.source for step in plan.steps[:end]))
+    binds = {index: syntax.bound(syntax.parse(cells[index].source)) for index in pairing.written}
     for name in [*sorted(tested), *sorted(_resting_on(read, plan.steps[:end]) - tested)]:
         # By its text, since the cell may be Markdown, a comment or faulty Python.
         word = re.escape(name)
-        defines = re.compile(rf"\b(?:def|class) +{word}\b|^#* ?{word} *=(?!=)", re.MULTILINE)
+        defines = re.compile(
+            rf"\b(?:def|class) +{word}\b|^#* ?{word}(\[.*\])? *=(?!=)", re.MULTILINE
+        )
         before = [
             (step, step.kind == "answer" or run.ending == "finished")
             for step, run in zip(plan.steps[:end], runs, strict=False)
@@ -174,13 +180,15 @@ def _other_versions(
             )
             if is_another_questions or name_cell(cell, index) == got.name:
                 continue
-            if cell.cell_type != "code" and defines.search(cell.source):
-                yield index, f"Cell {index + 1} has `{name}` as text, so {label} ran without it."
-            elif name not in bound and name in syntax.bound(syntax.parse(cell.source)):
-                yield index, f"Cell {index + 1} defines `{name}`, but {label} ran without it."
-            elif defines.search(cell.source):
-                told = f"another version of `{name}` than the one that was marked in {label}"
-                yield index, f"Cell {index + 1} has {told}."
+            if name not in bound and name in binds[index] and is_run(cell):
+                told = f"defines `{name}`, but {label} ran without it"
+            elif not defines.search(cell.source):
+                continue
+            elif is_run(cell):
+                told = f"has one of several versions of `{name}`, which {label} uses"
+            else:
+                told = f"has `{name}`, but as text or in a demonstration, so {label} ran without it"
+            yield index, f"Cell {index + 1} {told}."
 
 
 def _resting_on(names: set[str], steps: list[Step]) -> set[str]:

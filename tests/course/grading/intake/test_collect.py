@@ -401,7 +401,10 @@ def test_threads_can_read_one_zip(from_zip):
         assert list(pool.map(lambda one: one.read(), from_zip(files).values())) == [*files.values()]
 
 
-def test_of_two_notebooks_the_one_with_more_answers_is_taken(tmp_path):
-    files = {f"a/{SET}": work("raise NotImplementedError()"), "a/final.ipynb": work("return 1")}
-    found = gather(folder(tmp_path, files | {f"b/{SET}": work()}))
-    assert "final.ipynb was taken as the one with the most answers" in found["a"].told[0]
+def test_a_notebook_with_more_answers_than_the_one_taken_is_pointed_out(tmp_path):
+    stub = "# YOUR CODE HERE\nraise NotImplementedError()"
+    blank, done = work(stub), work(stub.replace("raise", "1  # raise"))
+    files = {f"a/{SET}": blank, "a/final.ipynb": done, f"b/{SET}": done, "b/draft.ipynb": blank}
+    found = gather(folder(tmp_path, files))
+    assert "more answers in a/final.ipynb" in found["a"].told[0]
+    assert "more answers" not in found["b"].told[0]

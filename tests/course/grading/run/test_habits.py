@@ -146,7 +146,7 @@ def test_work_counts_wherever_it_would_have_worked_in_jupyter(tmp_path):
     assert "cost nothing" in said["typing"] and said["above"] == ""
     assert "ZeroDivisionError" in said["missing"] and "did not define" in said["missing"]
     notes = "\n".join(result.notes)
-    assert "own order" in notes and "`ONE`, `helper` too late" in notes and "above in cell" in notes
+    assert "own order" in notes and "`ONE`, `helper`. That" in notes and "above in cell" in notes
     assert result.flags == ()
 
 
@@ -157,3 +157,31 @@ def test_pip_gives_up_without_looking_for_a_network(tmp_path):
     add(notebook, "%pip install no-such-package", before="a-answer")
     result = grade(source, notebook)
     assert (verdicts(result), result.notes) == (["passed"], ())
+
+
+def test_questions_that_share_variables_neither_gain_nor_lose_by_it(tmp_path):
+    def value(name, solution, visible, hidden=""):
+        return question(name, f"### BEGIN SOLUTION\n{solution}\n### END SOLUTION", visible, hidden)
+
+    cells = [
+        *value("stack", "stack = [1]", "for x in (2, 3):\n    stack.append(x)", "top = stack[-1]"),
+        *value("size", "size = len(stack)", "assert size == 3"),
+        *value("stood_in", "result = 3", "assert result == 3"),
+        *value("reused", "result = 4", "assert result == 4"),
+        *value("spared", "n = 3", "assert n == 3"),
+        *value("squares", "squares = {}\nfor n in range(5): squares[n] = n * n", "squares[4];"),
+        *value("corrected", "pair = 'b'", "assert pair == 'b'"),
+        *value("blank", "count = 2", "assert count == 2"),
+        *value("mean", "mean = 2", "assert mean == 2"),
+        *value("typo", "def typo(): return 1", "assert typo() == 1"),
+    ]
+    source = make_source(tmp_path, cells)
+    notebook = answered(
+        source, stood_in=STUB, corrected="pair = 'ab'", blank=STUB, mean="count = 2\nmean = count"
+    )
+    find(notebook, "stack").source += "\n    print(x)"
+    add(notebook, "result = 3", after="stood_in")
+    add(notebook, "print(squares)", before="spared")
+    add(notebook, "pair = max(pair)", after="corrected")
+    add(notebook, "print(tpyo())\ndef typo(): return 0", before="typo")
+    assert failed(grade(source, notebook)) == {"blank"}

@@ -1,5 +1,7 @@
 """What a student wrote counts, or else both student and teacher are told."""
 
+import re
+
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_raw_cell
 
@@ -108,7 +110,7 @@ def test_what_the_student_saw_pass_counts(messy):
 @pytest.mark.parametrize("name", TOLD)
 def test_what_was_passed_over_and_may_have_cost_points_needs_attention(messy, name):
     _, result = messy
-    assert len([text for text in result.passed_over if f" {name}" in text]) == 1
+    assert len([text for text in result.passed_over if re.search(rf" {name}\b", text)]) == 1
 
 
 def test_what_cost_nothing_gets_only_a_note(messy):
@@ -146,7 +148,7 @@ def test_a_later_version_that_does_not_count_costs_nothing_and_is_pointed_out(tm
     assert [answer.earned for answer in result.answers] == [0, 1, 0, 1]
     assert result.passed_over == (
         "Cell 13 redefines `first`, and first ran with that.",
-        "Cell 14 has another version of `inner` than the one that was marked in helped.",
+        "Cell 14 has one of several versions of `inner`, which helped uses.",
     )
 
 
@@ -177,6 +179,7 @@ def test_a_mark_that_the_answer_cell_does_not_explain_is_explained(tmp_path):
     notebook = answered(source, six=six, g=wrong("g"), h=STUB, ten="ten = 1\n1 / 0")
     add(notebook, "one = [5]\nf(one)\none = 5", after="one")
     add(notebook, wrong("f"), before="f")
+    notebook.cells.append(new_code_cell("two[0] = 2"))
     add(notebook, right("g"), before="g")
     put(notebook, new_markdown_cell(right("h")), after="h-answer")
     result = grade(source, notebook)
@@ -186,11 +189,12 @@ def test_a_mark_that_the_answer_cell_does_not_explain_is_explained(tmp_path):
         "Cell 4 redefines `one`, and two ran with that.",
         "Cell 9 has work on six, but stops at `raise NotImplementedError()`.",
         "Cell 13 redefines `f`, and f ran with that.",
-        "Cell 21 has `h` as text, so h ran without it.",
+        "Cell 21 has `h`, but as text or in a demonstration, so h ran without it.",
+        "Cell 26 has one of several versions of `two`, which two uses.",
     )
     assert got["f"].text.endswith(wrong("f")) and got["g"].text.endswith(right("g"))
     assert "The answer to g is defined again before its check, in cell 17" in result.notes[1]
-    assert "too late" not in str(result.notes) and "cost nothing" not in got["ten"].feedback
+    assert "run earlier" not in str(result.notes) and "cost nothing" not in got["ten"].feedback
 
 
 def test_an_edit_to_a_teachers_cell_is_noticed_though_its_names_are_lost(tmp_path):
@@ -271,13 +275,11 @@ def test_text_that_may_belong_to_a_blank_written_answer_needs_attention(
     source, unrun, from_scratch
 ):
     notebook = answered(source, why=STUB)
-    put(notebook, new_markdown_cell("On the last one: they overlap."), after="double")
+    notebook.cells.insert(1, new_markdown_cell("On the last one: they overlap."))
     if from_scratch:
         kept = [c for c in notebook.cells if c.source.startswith(("def ", "On the"))]
         makers = {"code": new_code_cell, "markdown": new_markdown_cell}
         notebook.cells = [makers[c.cell_type](c.source) for c in kept]
-    else:
-        notebook.cells[0].source += "\nName, number and group of a student with a long name"
     [told] = unrun(source, notebook).passed_over
     assert told.startswith("A written answer is blank") and told.endswith('they overlap."')
 

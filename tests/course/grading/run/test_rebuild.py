@@ -352,3 +352,9 @@ def test_a_closing_paragraph_with_other_links_is_no_part_of_the_written_answer(t
     notebook = answered(source, why="Because.")
     notebook.cells[-1] = new_markdown_cell(closing.format("../README.md"))  # With a new cell ID.
     assert rebuilt(source, notebook)[1].texts["why"] == "Because."
+
+
+def test_no_hidden_test_of_the_solutions_is_taken_for_a_students_code(tmp_path):
+    cells = making.question("a", "a = [1]", "assert a", "top = a.pop()\nWANTED = 1")
+    source = make_source(tmp_path, cells)
+    assert rebuilt(source, read_notebook(source))[0] == ["a = [1]", "assert a"]
