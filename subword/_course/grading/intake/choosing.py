@@ -211,7 +211,11 @@ def _best(
         own = "solutions" not in entry.parts[1:-1]
         return fits, likelier, not candidate.problem, not entry.strays, own, not candidate.untouched
 
-    best = max(candidates, key=rank)
+    def order(candidate: _Candidate) -> tuple[object, ...]:
+        *signs, name = _precedence(candidate.upload, wanted)
+        return rank(candidate), signs, candidate.answered, name
+
+    best = max(candidates, key=order)
     rivals = [
         candidate
         for candidate in candidates
@@ -224,7 +228,7 @@ def _best(
     elif _is_named(best.upload, wanted) and not _is_named(rivals[0].upload, wanted):
         why = "the one named like the assignment"
     else:
-        why = "the last by copy number, date or name"
+        why = "the first by copy number, date, answers filled in and name"
     others = _list_briefly([upload for upload in notebooks if upload is not best.upload])
     note = f"Of {len(notebooks)} notebooks, {best.upload.entry.shown} was taken as {why}."
     if fuller := [one.upload for one in rivals if one.answered > best.answered]:

@@ -14,6 +14,8 @@ from subword._course.grading.results import Listed
 from subword._course.grading.sheets import heading_key
 
 _LONG_ID = 5  # Digits. A shorter number may be in a name, or be another system's ID, by chance.
+# Unicode does not take these apart into a letter and an accent.
+_PLAIN = str.maketrans({"æ": "ae", "œ": "oe", **dict(zip("øłđðħı", "olddhi", strict=True))})
 
 
 @dataclass
@@ -57,11 +59,11 @@ def match_roster(owners: Collection[Owner], roster: Sequence[Listed], wanted: st
 def letters(text: str) -> str:
     """What is left of a name when case, accents and punctuation have gone.
 
-    >>> letters("Étudiant, Á.")
-    'etudianta'
+    >>> letters("Étudiant, Á."), letters("Ø Ł Yılı")
+    ('etudianta', 'olyili')
     """
     decomposed = unicodedata.normalize("NFKD", text.casefold())
-    return regex.sub(r"[\W_\u0300-\u036f]", "", decomposed)
+    return regex.sub(r"[\W_\u0300-\u036f]", "", decomposed).translate(_PLAIN)
 
 
 def _record(matches: Matches, fits: dict[Owner, set[int]]) -> None:

@@ -148,10 +148,10 @@ class Grader:
             *flags.edited_checks(assignment, notebook, pairing),
         ]
         texts = rebuilt.texts | {s.retry: s.source for s in plan.steps if s.retry and s.place >= 0}
-        passed_over, remarks = unread(assignment, cells, pairing, rebuilt, plan, runs, marks)
+        passed_over, remarks = unread(assignment, cells, pairing, rebuilt.used, plan, runs, marks)
         # A name typed above the first question is no work.
         work = (i in pairing.questions or cells[i].cell_type == "code" for i in pairing.written)
-        untouched = not (any(work) or passed_over or any(texts.values()))
+        untouched = not (any(work) or passed_over or any(map(texts.get, plan.answers)))
         if is_untouched_release(notebook):  # Its text may be that of an earlier release.
             untouched, passed_over, remarks = True, [], []
         return Result(

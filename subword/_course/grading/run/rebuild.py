@@ -29,7 +29,7 @@ from subword._course.grading.run.ordering import (
 from subword._course.grading.run.pairing import Pairing
 from subword._course.grading.run.scoring import MAX_NOTES, Plan
 from subword._course.grading.run.steps import Kind, Step
-from subword._course.grading.run.written import MAX_TEXT, beside, for_marker, misplaced
+from subword._course.grading.run.written import MAX_TEXT, beside, for_marker, misplaced, strays
 
 MAX_ADDED = 1000
 
@@ -195,11 +195,13 @@ class _Draft:
             if index not in found and (is_blank or index not in self.pairing.slots):
                 self.misplaced[index] = part
                 found.append(index)
+        if is_blank:
+            found += strays(*where[1:])
         self.used[slot] = sorted({*self.used[slot], *found})
         if found:
             self.notes.append(
-                f"What was written beside the answer cell of {_label(original)}, in "
-                f"{name_cells(sorted(found))}, was taken as part of the answer."
+                f"What was written in {name_cells(sorted(found))} was sent for marking with "
+                f"{_label(original)}, in case it is part of that answer."
             )
 
     def _code_answer(self, slot: int, copies: list[int]) -> Step | None:
@@ -333,4 +335,4 @@ def _about_edit(
     what = f"The check of {_label(original)}"
     if role_of(original) != "check":
         what = f"The read-only {name_cell(cell, index)}"
-    return [f"{what} differs from the assignment's, which was run in its place."]
+    return [f"{what} differs from the assignment's, which was run, with any new definitions."]

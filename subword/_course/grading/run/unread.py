@@ -19,7 +19,6 @@ from subword._course.grading.notebook.cells import (
 )
 from subword._course.grading.notebook.regions import CODE_STUB
 from subword._course.grading.run.pairing import Pairing
-from subword._course.grading.run.rebuild import Rebuilt
 from subword._course.grading.run.scoring import MAX_NOTES, Mark, Plan
 from subword._course.grading.run.steps import TRUSTED, CellRun, Step
 from subword._course.grading.wording import one_line
@@ -31,13 +30,15 @@ def unread(
     assignment: Assignment,
     cells: list[NotebookNode],
     pairing: Pairing,
-    rebuilt: Rebuilt,
+    used: set[int],
     plan: Plan,
     runs: list[CellRun],
     marks: dict[str, Mark],
 ) -> tuple[list[str], list[str]]:
-    """Return a sentence for each cell that may have cost points, and one for each of the rest."""
-    used, texts = rebuilt.used, rebuilt.texts
+    """Return a sentence for each cell that may have cost points, and one for each of the rest.
+
+    `used` holds the cells that make up the answers.
+    """
     lines = _unread_lines(cells, pairing, used, plan, runs)
     # The cells that were run again for another question.
     again = {step.name for step in plan.steps if step.retry or step.place < 0}
@@ -60,10 +61,6 @@ def unread(
             *_beside_blank(mark, slot, cells, pairing, used | helping),
         ):
             versions.setdefault(index, sentence)
-    written = [grade_id_of(cell) for cell in assignment.released if role_of(cell) == "written"]
-    if any(texts.values()) and not all(texts[name or ""] for name in written):
-        for index in lines.keys() - costly.keys():
-            costly[index] = f"A written answer is blank, and {_quoted(index, lines[index])}"
     costly |= versions
     rest = {i: "W" + _quoted(i, lines[i])[1:] for i in lines if i not in costly}
     return _in_order(costly), _in_order(rest)
@@ -176,7 +173,7 @@ def _other_versions(
             cell, place = cells[index], pairing.slots.get(index)
             # Each answer may have a helper of its own by that name.
             is_another_questions = place in reuses - {*slots} or (
-                place is not None and name not in tested
+                is_answer(cell) and name not in tested
             )
             if is_another_questions or name_cell(cell, index) == got.name:
                 continue
@@ -185,7 +182,7 @@ def _other_versions(
             elif not defines.search(cell.source):
                 continue
             elif is_run(cell):
-                told = f"has one of several versions of `{name}`, which {label} uses"
+                told = f"has one of several versions of `{name}`. {label} got the last to run"
             else:
                 told = f"has `{name}`, but as text or in a demonstration, so {label} ran without it"
             yield index, f"Cell {index + 1} {told}."

@@ -74,6 +74,16 @@ def misplaced(
     return found
 
 
+def strays(released: list[NotebookNode], cells: list[NotebookNode], pairing: Pairing) -> list[int]:
+    """Find the text that was added outside every written question."""
+    written = {slot for slot, cell in enumerate(released) if role_of(cell) == "written"}
+    return [
+        index
+        for index in pairing.written.keys() - pairing.slots.keys()
+        if cells[index].cell_type != "code" and pairing.questions.get(index) not in written
+    ]
+
+
 def _functions(sources: Iterable[str]) -> set[str]:
     body = syntax.parse_all(sources).body
     return {node.name for node in body if isinstance(node, syntax.DEFINITIONS)}

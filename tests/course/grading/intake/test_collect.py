@@ -408,3 +408,5 @@ def test_a_notebook_with_more_answers_than_the_one_taken_is_pointed_out(tmp_path
     found = gather(folder(tmp_path, files))
     assert "more answers in a/final.ipynb" in found["a"].told[0]
     assert "more answers" not in found["b"].told[0]
+    folder(tmp_path, {"b/02-one-merge_old.ipynb": blank})  # Of the same date.
+    assert gather(tmp_path)["b"].file == f"b/{SET}"

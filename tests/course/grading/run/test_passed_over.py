@@ -148,7 +148,7 @@ def test_a_later_version_that_does_not_count_costs_nothing_and_is_pointed_out(tm
     assert [answer.earned for answer in result.answers] == [0, 1, 0, 1]
     assert result.passed_over == (
         "Cell 13 redefines `first`, and first ran with that.",
-        "Cell 14 has one of several versions of `inner`, which helped uses.",
+        "Cell 14 has one of several versions of `inner`. helped got the last to run.",
     )
 
 
@@ -190,7 +190,7 @@ def test_a_mark_that_the_answer_cell_does_not_explain_is_explained(tmp_path):
         "Cell 9 has work on six, but stops at `raise NotImplementedError()`.",
         "Cell 13 redefines `f`, and f ran with that.",
         "Cell 21 has `h`, but as text or in a demonstration, so h ran without it.",
-        "Cell 26 has one of several versions of `two`, which two uses.",
+        "Cell 26 has one of several versions of `two`. two got the last to run.",
     )
     assert got["f"].text.endswith(wrong("f")) and got["g"].text.endswith(right("g"))
     assert "The answer to g is defined again before its check, in cell 17" in result.notes[1]
@@ -271,17 +271,15 @@ def test_the_comments_of_another_questions_answer_are_no_written_answer(source, 
 
 
 @pytest.mark.parametrize("from_scratch", [False, True])
-def test_text_that_may_belong_to_a_blank_written_answer_needs_attention(
-    source, unrun, from_scratch
-):
+def test_a_blank_written_answer_takes_the_text_that_stands_elsewhere(source, unrun, from_scratch):
     notebook = answered(source, why=STUB)
     notebook.cells.insert(1, new_markdown_cell("On the last one: they overlap."))
     if from_scratch:
         kept = [c for c in notebook.cells if c.source.startswith(("def ", "On the"))]
         makers = {"code": new_code_cell, "markdown": new_markdown_cell}
         notebook.cells = [makers[c.cell_type](c.source) for c in kept]
-    [told] = unrun(source, notebook).passed_over
-    assert told.startswith("A written answer is blank") and told.endswith('they overlap."')
+    result = unrun(source, notebook)
+    assert (result.answers[-1].text, result.passed_over) == ("On the last one: they overlap.", ())
 
 
 def test_a_remark_on_a_demonstration_is_no_part_of_the_next_question(tmp_path, unrun):
@@ -370,7 +368,8 @@ def test_an_untouched_notebook_is_called_so(source, unrun):
     notebook = answered(source, dict.fromkeys(["double", "total", "shout", "why"], STUB))
     assert "was not saved" in unrun(source, notebook).reason
     notebook.cells[0].source += "\nName: Student A"
-    notebook.cells.append(new_code_cell(""))
+    notebook.cells += [new_code_cell("")]
+    notebook.cells.insert(1, new_markdown_cell("Group 3"))
     assert unrun(source, notebook).untouched
     result = unrun(source, add(notebook, "tried = 1", after="double"))
     assert (result.untouched, result.reason) == (False, "")
