@@ -121,3 +121,5 @@ class Result:
     """For student and teacher: what the student wrote that did not count, and may deserve to."""
     untouched: bool = False
     """Whether it was graded, but every question is as it was released."""
+    unread: bool = False
+    """Whether some line was neither run nor sent for marking. It may belong to a written answer."""

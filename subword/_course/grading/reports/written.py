@@ -149,14 +149,15 @@ def sheet_rows(
     rubrics = {question: _compact(rubric(assignment, question)) for question in maxima}
     statuses = {submission.student: result.status for submission, result in rows}
     groups = {submission.student: submission.group for submission, _ in rows}
-    unused = {one.student for one, result in rows if one.told or result.passed_over}
+    unread = {submission.student for submission, result in rows if result.unread}
+    told = {submission.student for submission, result in rows if submission.told and result.answers}
     added = list(dict.fromkeys(name for entry in entries.values() for name in entry.extra))
     table: list[list[object]] = [[*COLUMNS, *added]]
     for key, entry in sorted(entries.items(), key=lambda e: order.get(e[1].question, len(order))):
         maximum = maxima.get(entry.question)
         state = "changed" if entry.changed else "marked" if entry.mark or entry.comment else "new"
         note = _note(entry, maximum, statuses.get(entry.student), groups.get(entry.student, ""))
-        if entry.student in unused and state == "new" and statuses[entry.student] == "graded":
+        if state == "new" and entry.student in (unread if entry.answer else unread | told):
             note = f"{note} Not all that they handed in was used: see their page.".strip()
         table.append(
             [

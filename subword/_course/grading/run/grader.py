@@ -26,7 +26,7 @@ from subword._course.grading.run.runner import Runner, RunnerError, require_time
 from subword._course.grading.run.scoring import Mark, Plan
 from subword._course.grading.run.session import Session
 from subword._course.grading.run.steps import CellRun, Launch, Step
-from subword._course.grading.run.unread import unread
+from subword._course.grading.run.unread import Unread, unread
 from subword._support.errors import SubwordError, describe
 
 MIN_MEMORY = 200
@@ -148,12 +148,12 @@ class Grader:
             *flags.edited_checks(assignment, notebook, pairing),
         ]
         texts = rebuilt.texts | {s.retry: s.source for s in plan.steps if s.retry and s.place >= 0}
-        passed_over, remarks = unread(assignment, cells, pairing, rebuilt.used, plan, runs, marks)
+        left = unread(assignment, cells, pairing, rebuilt.used, plan, runs, marks)
         # A name typed above the first question is no work.
         work = (i in pairing.questions or cells[i].cell_type == "code" for i in pairing.written)
-        untouched = not (any(work) or passed_over or any(map(texts.get, plan.answers)))
+        untouched = not (any(work) or left.costly or any(map(texts.get, plan.answers)))
         if is_untouched_release(notebook):  # Its text may be that of an earlier release.
-            untouched, passed_over, remarks = True, [], []
+            untouched, left = True, Unread([], [], has_lines=False)
         return Result(
             "graded",
             reason=_UNTOUCHED if untouched else "",
@@ -161,10 +161,11 @@ class Grader:
                 _answer(mark, texts[name], rebuilt.images.get(name, {}))
                 for name, mark in marks.items()
             ),
-            notes=(*rebuilt.notes, *remarks, *scoring.notes_on(plan, runs)),
+            notes=(*rebuilt.notes, *left.rest, *scoring.notes_on(plan, runs)),
             flags=tuple(dict.fromkeys(raised))[: flags.MAX_FLAGS],
-            passed_over=(*rebuilt.cut, *passed_over),
+            passed_over=(*rebuilt.cut, *left.costly),
             untouched=untouched,
+            unread=left.has_lines,
         )
 
     def _run(self, plan: Plan, free_data: set[str] | None) -> _Outcome:

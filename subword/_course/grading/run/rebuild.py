@@ -335,4 +335,5 @@ def _about_edit(
     what = f"The check of {_label(original)}"
     if role_of(original) != "check":
         what = f"The read-only {name_cell(cell, index)}"
-    return [f"{what} differs from the assignment's, which was run, with any new definitions."]
+    counts = "The original was run: of the changes, only imports and new names count."
+    return [f"{what} differs from the assignment's. {counts}"]

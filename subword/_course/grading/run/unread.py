@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from nbformat import NotebookNode
 
@@ -26,6 +27,15 @@ from subword._course.grading.wording import one_line
 _NOT_PYTHON = ("SyntaxError", "IndentationError", "TabError")
 
 
+@dataclass(frozen=True)
+class Unread:
+    costly: list[str]
+    """A sentence for each cell that may have cost points."""
+    rest: list[str]
+    has_lines: bool
+    """Whether any line was passed over, and not only run to no avail."""
+
+
 def unread(
     assignment: Assignment,
     cells: list[NotebookNode],
@@ -34,11 +44,8 @@ def unread(
     plan: Plan,
     runs: list[CellRun],
     marks: dict[str, Mark],
-) -> tuple[list[str], list[str]]:
-    """Return a sentence for each cell that may have cost points, and one for each of the rest.
-
-    `used` holds the cells that make up the answers.
-    """
+) -> Unread:
+    """`used` holds the cells that make up the answers."""
     lines = _unread_lines(cells, pairing, used, plan, runs)
     # The cells that were run again for another question.
     again = {step.name for step in plan.steps if step.retry or step.place < 0}
@@ -63,7 +70,7 @@ def unread(
             versions.setdefault(index, sentence)
     costly |= versions
     rest = {i: "W" + _quoted(i, lines[i])[1:] for i in lines if i not in costly}
-    return _in_order(costly), _in_order(rest)
+    return Unread(_in_order(costly), _in_order(rest), bool(lines))
 
 
 def _quoted(index: int, lines: list[str]) -> str:
@@ -163,6 +170,7 @@ def _other_versions(
             if step.kind not in TRUSTED and defines.search(step.source)
         ]
         counted = [step for step, counts in before if counts] or [step for step, _ in before]
+        stopped = {step.place for step, counts in before if not counts}
         got = counted[-1] if counted else Step("added", "")
         # The assignment may itself use the name again, in another question.
         reuses = {s for s, cell in enumerate(assignment.cells) if defines.search(cell.source)}
@@ -181,10 +189,13 @@ def _other_versions(
                 told = f"defines `{name}`, but {label} ran without it"
             elif not defines.search(cell.source):
                 continue
-            elif is_run(cell):
-                told = f"has one of several versions of `{name}`. {label} got the last to run"
+            elif not is_run(cell):
+                kind = "a demonstration" if cell.cell_type == "code" else "not a code cell"
+                told = f"has `{name}`, but is {kind}, so {label} ran without it"
+            elif index in stopped:
+                told = f"has a version of `{name}`, which {label} uses, but ended in an error"
             else:
-                told = f"has `{name}`, but as text or in a demonstration, so {label} ran without it"
+                told = f"has a version of `{name}` that {label} did not get"
             yield index, f"Cell {index + 1} {told}."
 
 

@@ -329,7 +329,5 @@ def test_marks_saved_as_a_workbook_are_pointed_out(out):
 
 
 def test_the_marker_is_told_if_some_of_a_students_work_was_not_used(out):
-    out.grade(
-        graded("ada", why="", passed_over=("Cell 9 was passed over.",)), graded("ben", why="")
-    )
+    out.grade(graded("ada", why="See above.", unread=True), graded("ben", why=""))
     assert ["see their page" in out.row(name)["note"] for name in ("ada", "ben")] == [True, False]

@@ -148,7 +148,7 @@ def test_a_later_version_that_does_not_count_costs_nothing_and_is_pointed_out(tm
     assert [answer.earned for answer in result.answers] == [0, 1, 0, 1]
     assert result.passed_over == (
         "Cell 13 redefines `first`, and first ran with that.",
-        "Cell 14 has one of several versions of `inner`. helped got the last to run.",
+        "Cell 14 has a version of `inner` that helped did not get.",
     )
 
 
@@ -189,8 +189,8 @@ def test_a_mark_that_the_answer_cell_does_not_explain_is_explained(tmp_path):
         "Cell 4 redefines `one`, and two ran with that.",
         "Cell 9 has work on six, but stops at `raise NotImplementedError()`.",
         "Cell 13 redefines `f`, and f ran with that.",
-        "Cell 21 has `h`, but as text or in a demonstration, so h ran without it.",
-        "Cell 26 has one of several versions of `two`. two got the last to run.",
+        "Cell 21 has `h`, but is not a code cell, so h ran without it.",
+        "Cell 26 has a version of `two` that two did not get.",
     )
     assert got["f"].text.endswith(wrong("f")) and got["g"].text.endswith(right("g"))
     assert "The answer to g is defined again before its check, in cell 17" in result.notes[1]
@@ -289,7 +289,11 @@ def test_a_remark_on_a_demonstration_is_no_part_of_the_next_question(tmp_path, u
     notebook = answered(source, why="They overlap.")
     notebook.cells.insert(-2, new_markdown_cell("That was loud."))
     result = unrun(source, notebook)
-    assert (result.answers[-1].text, result.passed_over) == ("They overlap.", ())
+    assert (result.answers[-1].text, result.passed_over, result.unread) == (
+        "They overlap.",
+        (),
+        True,
+    )
 
 
 def test_comments_stand_in_for_a_deleted_answer_cell(source, unrun):
