@@ -13,7 +13,7 @@ from subword._course.grading.run.grader import Grader, Settings
 from subword._course.grading.run.runner import Runner
 from subword._course.grading.run.steps import Launch, Rules
 from tools.benchmarks.bench import BenchmarkError, table
-from tools.benchmarks.submissions import Made, as_expected, make_class, name_of
+from tools.benchmarks.submissions import MISHAPS, Made, as_expected, make_class, name_of
 
 CORES = 2
 
@@ -45,6 +45,7 @@ def _seconds(process: psutil.Process) -> float:
 
 def cost_table(sources: list[Path], count: int, class_size: int) -> str:
     idle: SimpleQueue[_TimedRunner] = SimpleQueue()
+    hangs = [*MISHAPS.values()].count("endless loop") * class_size / 100
 
     def row(source: Path, sample: list[Made]) -> list[object]:
         runner = idle.get()
@@ -53,7 +54,7 @@ def cost_table(sources: list[Path], count: int, class_size: int) -> str:
         finally:
             idle.put(runner)
         print(f"{seconds:7.2f} s  grade {source.name}", file=sys.stderr)
-        minutes = seconds * class_size / CORES / 60
+        minutes = (seconds * class_size + hangs * Settings().timeout) / CORES / 60
         marks = as_expected(sample, scores)
         return [name_of(source), len(sample), f"{seconds:.1f} s", f"{minutes:.1f} min", marks]
 
