@@ -171,7 +171,8 @@ def test_hundreds_of_endless_cells_are_waited_for_a_few_times(tmp_path):
     assert verdicts(result) == ["passed"] * 3 + ["written"]
     # Three cells are waited for. The first lines of two of them run again for the hidden tests.
     assert 3 <= len(tally.read_text()) <= 5
-    assert len(result.notes) == 12 and result.flags == ()
+    # Ten notes and one on the rest, both for what was stopped and for what was passed over.
+    assert len(result.notes) == 22 and result.flags == ()
 
 
 def test_closing_ends_the_run_and_every_process(tmp_path):
