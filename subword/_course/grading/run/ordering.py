@@ -132,10 +132,8 @@ def with_helpers(steps: list[Step], asked: Mapping[int, set[str]]) -> tuple[list
         stretch = list(zip(steps[start:end], trees[start:end], strict=True))
         by_the_check = set().union(*(syntax.bound(t) for step, t in stretch if not step.retry))
         for step, tree in stretch:
-            needs, latest = (
-                syntax.needed(tree),
-                for_teachers if step.kind in TRUSTED else for_students,
-            )
+            needs = syntax.needed(tree)
+            latest = for_teachers if step.kind in TRUSTED else for_students
             if all(isinstance(node, syntax.DEFINITIONS + syntax.IMPORTS) for node in tree.body):
                 needs -= by_the_check  # A function needs its names only when it is called.
             # A retry may never run, so what it needs is not worth a note.

@@ -292,21 +292,25 @@ def _additions(
     given: set[str],
 ) -> Step:
     """Keep what a student added to a teacher's cell: to a locked one, imports and new names."""
-    tests = {ast.dump(node) for node in syntax.parse(whole.source).body}
+    ours, tests = _statements(original), _statements(whole)
 
     def is_kept(node: ast.stmt) -> bool:
+        if (text := syntax.unparse([node])) in ours:
+            return False
         if isinstance(node, syntax.IMPORTS) or role_of(original) is None:
             return True
         # A test that was edited, or a hidden one, must not run a second time.
-        if role_of(original) == "check" and (not syntax.defines(node) or ast.dump(node) in tests):
+        if role_of(original) == "check" and (not syntax.defines(node) or text in tests):
             return False
         names = syntax.bound(node)
         return bool(names) and not names & given
 
-    theirs = syntax.parse(cells[index].source).body
-    ours = {syntax.unparse([node]) for node in syntax.parse(original.source).body}
-    new = [node for node in theirs if is_kept(node) and syntax.unparse([node]) not in ours]
+    new = filter(is_kept, syntax.parse(cells[index].source).body)
     return Step("added", syntax.unparse(new), name_cell(cells[index], index), place=index)
+
+
+def _statements(cell: NotebookNode) -> set[str]:
+    return {syntax.unparse([node]) for node in syntax.parse(cell.source).body}
 
 
 def _label(original: NotebookNode) -> str:
